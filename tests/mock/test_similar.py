@@ -129,7 +129,7 @@ def test_a_miss_tells_what_differs_in_a_scrubbed_body(cassette):
 
 def test_the_fixture_takes_rules_and_spells_its_own_advice():
     def ask(workiq):
-        return Client(workiq._running.mock)("ask", question=REWORDED)
+        return Client(workiq.mock)("ask", question=REWORDED)
 
     with WorkIQ("builtin:launch", match="similar") as workiq:
         ask(workiq)

@@ -18,8 +18,8 @@ from workiq_harness.programs.shims import client
 from workiq_harness.programs.shims.cli import MockCli
 from workiq_harness.programs.shims.npx import names_old_cli, work_iq_arguments
 from workiq_harness.programs.shims.process import ShimProcess
-from workiq_harness.testing.stubs import Stubs
 from workiq_mock.errors import BadInput
+from workiq_mock.runs.stubs import Stubs
 
 OLD = ("-y", "@microsoft/workiq@0.2.8")
 

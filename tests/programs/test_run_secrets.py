@@ -25,8 +25,8 @@ from workiq_harness.connections.in_process import MockTarget, OfflineTarget
 from workiq_harness.recording.options import RecordOptions
 from workiq_harness.recording.recorder import Recorder
 from workiq_harness.recording.upstream import Upstream
-from workiq_harness.stable_text import stable_text
 from workiq_mock.options import MockOptions
+from workiq_mock.stable_text import stable_text
 
 PROGRAMS = Path(__file__).with_name("unmodified")
 A_SERVER = ["--command", shlex.join(MOCK)]

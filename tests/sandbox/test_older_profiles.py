@@ -9,8 +9,8 @@ from support.sandbox import Tenant
 from workiq_contract.profiles import FEBRUARY, NOVEMBER, nearest_profile
 from workiq_contract.results.retrieve import PAYLOAD_KEY, read_retrieval
 from workiq_contract.results.retrieve_builder import Found
-from workiq_harness.testing.stubs import Stubs
 from workiq_mock.pipeline.calls import Cancellation, IncomingCall
+from workiq_mock.runs.stubs import Stubs
 
 
 def stubbed(tenant, tool, arguments):

@@ -6,7 +6,7 @@ from workiq_contract import JsonObject
 from workiq_contract.citations import Label
 from workiq_contract.credits import Credits
 from workiq_harness.models.interface import Passage, Usage
-from workiq_harness.stable_text import stable_text
+from workiq_mock.stable_text import stable_text
 
 
 class _Event(Struct, frozen=True, kw_only=True, tag_field="event"):

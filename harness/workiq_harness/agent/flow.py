@@ -8,9 +8,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from workiq_harness.agent.events import Asked, Event
-from workiq_harness.stable_text import stable_text
 from workiq_mock.cassette.format import Privacy
 from workiq_mock.errors import BadInput
+from workiq_mock.stable_text import stable_text
 from workiq_mock.user_files import read_utf8, replace_file, syntax_error
 
 

@@ -14,11 +14,11 @@ from workiq_harness.pytest_plugin.cassette_paths import Wanted, wanted_by
 from workiq_harness.pytest_plugin.footprints import footprints_of
 from workiq_harness.pytest_plugin.summary import TestSummary
 from workiq_harness.testing.fixture import WorkIQ
-from workiq_harness.testing.mocks import empty_mock, missing_cassette, offline_mock
 from workiq_harness.testing.servers import Servers
 from workiq_mock.cassette.files import BUILTIN
 from workiq_mock.errors import HarnessError
 from workiq_mock.mock import Mock
+from workiq_mock.runs.mocks import empty_mock, missing_cassette, offline_mock
 from workiq_mock.terminal import notice
 
 if TYPE_CHECKING:
@@ -81,7 +81,7 @@ class Worker:
             except HarnessError as error:
                 run.setup_failure = str(error)
                 run.workiq = WorkIQ()
-                run.workiq.start(self._servers, empty_mock(run.workiq.options, str(error)))
+                run.workiq.serve(self._servers, empty_mock(run.workiq.options, str(error)))
             yield run
             self._save(run)
 
@@ -89,13 +89,13 @@ class Worker:
         options = run.workiq.options
         files = [name for name in options.cassettes if not name.startswith(BUILTIN)]
         if self._config.option.workiq_record == "none" or not files or options.uses_sandbox:
-            run.workiq.start(self._servers, _offline(run, files))
+            run.workiq.serve(self._servers, _offline(run, files))
             return
         recording = self._recording.test(Path(files[-1]), options, run.said.append)
         with self._talking_to_the_person():
             run.recorder, model = stack.enter_context(recording)
         self._servers.guard_model()
-        run.workiq.start(self._servers, run.recorder.mock, model)
+        run.workiq.serve(self._servers, run.recorder.mock, model)
 
     def _save(self, run: TestRun) -> None:
         if run.recorder is None:

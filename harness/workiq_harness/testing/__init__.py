@@ -3,9 +3,9 @@
 from workiq_contract.citations import Label, Source
 from workiq_contract.results.retrieve_builder import Found
 from workiq_harness.models.server.stand_in import ModelStandIn
-from workiq_harness.testing.calls import Call, Calls, stable
 from workiq_harness.testing.fixture import WorkIQ
 from workiq_mock.errors import CassetteMiss
+from workiq_mock.runs.calls import Call, Calls, stable
 
 __all__ = [
     "Call",

@@ -18,10 +18,10 @@ from workiq_harness.recording.recorder import Recorder, budget_for
 from workiq_harness.recording.upstream import Upstream
 from workiq_harness.scrubbing.vault import Vault
 from workiq_harness.settings import Settings
-from workiq_harness.testing.mocks import TEST_CLOCK
 from workiq_mock.errors import HarnessError
 from workiq_mock.options import MockOptions
 from workiq_mock.pipeline.budget import Budget
+from workiq_mock.runs.mocks import TEST_CLOCK
 
 
 class RecordingRun:

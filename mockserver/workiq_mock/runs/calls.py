@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any, overload
 
 from workiq_contract import JsonObject
-from workiq_harness.stable_text import stable_text
 from workiq_mock.pipeline.log import LoggedCall
 from workiq_mock.replay.keys import encode_sorted
+from workiq_mock.stable_text import stable_text
 
 
 class Call:
