@@ -21,7 +21,6 @@ from workiq_mock.user_files import syntax_error
 
 FORMAT_VERSION = 1
 _BUNDLED = Path(__file__).with_name("bundled")
-_PROBLEMS_SHOWN = 10
 _TABLES = DIRECTORY_TABLES | {table.name: table.entry for kind in KINDS for table in kind.tables}
 
 
@@ -55,7 +54,7 @@ def _bundled_parts() -> Sequence[Part]:
 
 
 def _parse(path: str, data: bytes) -> tuple[Top, Part]:
-    raw, validator = _toml(path, data), Validator()
+    raw, validator = read_toml(path, data, "sandbox file", FORMAT_VERSION), Validator()
     fields = {name: raw[name] for name in raw if name not in _TABLES}
     top = validator.entry(Top, fields, path, beside=_TABLES)
     tables = {
@@ -63,14 +62,12 @@ def _parse(path: str, data: bytes) -> tuple[Top, Part]:
         for name, rows in raw.items()
         if name in _TABLES
     }
-    if problems := validator.problems:
-        more = len(problems) - _PROBLEMS_SHOWN
-        lines = problems[:_PROBLEMS_SHOWN] + ([f"and {more:,} more"] if more > 0 else [])
-        raise BadInput("\n".join(lines))
+    validator.raise_problems()
     return top, Part(path, tables, top.name, top.domain)
 
 
-def _toml(path: str, data: bytes) -> dict[str, Any]:
+def read_toml(path: str, data: bytes, noun: str, newest: int) -> dict[str, Any]:
+    """The tables of a file whose `format` is at most `newest`. `noun` names its kind."""
     try:
         # Some editors store é as two characters, and a name must match however it was typed.
         raw = tomllib.loads(unicodedata.normalize("NFC", data.decode()))
@@ -78,16 +75,16 @@ def _toml(path: str, data: bytes) -> dict[str, Any]:
         reason = "truncated" if "end of document" in str(error) else str(error)
         raise syntax_error(path, data, reason) from None
     except RecursionError:
-        raise BadInput(f"{path}: nested too deeply to be a sandbox file") from None
+        raise BadInput(f"{path}: nested too deeply to be a {noun}") from None
     # Inside a multi-line string, conflict markers are valid TOML.
     if re.search(rb"^<{7} ", data, re.MULTILINE) and re.search(rb"^>{7} ", data, re.MULTILINE):
         raise syntax_error(path, data, "a merge conflict")
     version = raw.get("format")
     if version is None:
-        raise BadInput(f"{path}, line 1: a sandbox file starts with `format = {FORMAT_VERSION}`")
-    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise BadInput(f"{path}, line 1: a {noun} starts with `format = {newest}`")
+    if isinstance(version, int) and version > newest:
         raise BadInput(
             f"{path}, `format`: version {version} is newer than this release, which reads "
-            f"{FORMAT_VERSION}. Upgrade workiq-harness."
+            f"{newest}. Upgrade workiq-harness."
         )
     return raw

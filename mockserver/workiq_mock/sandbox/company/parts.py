@@ -71,5 +71,5 @@ def add_once(known: dict[str, _Value], key: str, value: _Value, field: str = "ke
 
 
 def entry_name(table: str, number: int, fields: Mapping[str, Any]) -> str:
-    title = next(filter(None, map(fields.get, ("subject", "name", "title", "topic"))), None)
+    title = next(filter(None, map(fields.get, ("subject", "name", "title", "topic", "id"))), None)
     return f"{table} {number}" + (f" ({title!r})" if title else "")

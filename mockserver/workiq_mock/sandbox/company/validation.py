@@ -8,9 +8,11 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from msgspec.structs import FieldInfo, fields
 
+from workiq_mock.errors import BadInput
 from workiq_mock.sandbox.company.entries import Entry
 from workiq_mock.sandbox.company.parts import entry_name, suggestion
 
+_PROBLEMS_SHOWN = 10
 _NOUNS = {
     str: "string",
     int: "integer",
@@ -27,6 +29,12 @@ class Validator:
 
     def __init__(self) -> None:
         self.problems: list[str] = []
+
+    def raise_problems(self) -> None:
+        if self.problems:
+            more = len(self.problems) - _PROBLEMS_SHOWN
+            lines = self.problems[:_PROBLEMS_SHOWN] + ([f"and {more:,} more"] if more > 0 else [])
+            raise BadInput("\n".join(lines))
 
     def entry(
         self, kind: type[Entry], raw: dict[str, Any], place: str, beside: Iterable[str] = ()
@@ -59,6 +67,8 @@ class Validator:
             return None
 
     def _converted(self, hint: Any, raw: Any, place: str, name: str) -> Any:
+        if hint is Any:
+            return raw
         origin, arguments = get_origin(hint), get_args(hint)
         if origin is Annotated:
             value = self._converted(arguments[0], raw, place, name)
@@ -79,6 +89,8 @@ class Validator:
             return {key: self._member(arguments[1], v, place, name, key) for key, v in pairs}
         if origin is list:
             return self._list(arguments[0], raw, place, name)
+        if _is_entry(hint):
+            return self.entry(hint, _of_type(raw, dict), f"{place}, {name}")
         return _of_type(raw, hint)
 
     def _member(self, hint: Any, raw: Any, place: str, name: str, key: str) -> Any:
@@ -88,7 +100,7 @@ class Validator:
             raise ValueError(f"{key!r}: {error}") from None
 
     def _list(self, hint: Any, raw: Any, place: str, name: str) -> list[Any]:
-        if not (isinstance(hint, type) and issubclass(hint, Entry)):
+        if not _is_entry(hint):
             values = [raw] if isinstance(raw, str) else _of_type(raw, list)
             return [self._converted(hint, value, place, name) for value in values]
         if isinstance(raw, dict):
@@ -106,6 +118,10 @@ class Validator:
 def _fields_of(kind: type[Entry]) -> dict[str, FieldInfo]:
     """By the names that a file uses."""
     return {declared.encode_name: declared for declared in fields(kind)}
+
+
+def _is_entry(hint: Any) -> bool:
+    return isinstance(hint, type) and issubclass(hint, Entry)
 
 
 def _of_type(raw: Any, *types: type) -> Any:
