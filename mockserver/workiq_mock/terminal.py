@@ -26,6 +26,10 @@ def one_line(text: str) -> str:
     return printable(" ".join(text.splitlines()))
 
 
+def clipped(text: str, most: int) -> str:
+    return text if len(text) <= most else text[:most] + "…"
+
+
 def notice(text: str) -> None:
     """Progress, notices and summaries go to stderr, so that stdout holds only results."""
     sys.stderr.write(printable(text) + "\n")

@@ -12,7 +12,7 @@ from typer.core import TyperCommand, TyperGroup
 from typer.main import get_command
 
 from workiq_harness.cli.commands import COMMANDS, Command
-from workiq_harness.cli.option_groups import ProgramOptions
+from workiq_harness.cli.option_groups import Program
 from workiq_harness.cli.output import at_terminal
 from workiq_harness.cli.signatures import (
     gather,
@@ -52,7 +52,7 @@ def parse(argv: Sequence[str]) -> Callable[[], int]:
 
 
 def takes_program(command: Command) -> bool:
-    return ProgramOptions in groups_in(command.run).values()
+    return any(issubclass(group, Program) for group in groups_in(command.run).values())
 
 
 def _application() -> typer.Typer:

@@ -149,7 +149,7 @@ class PrivacyOptions(Group, frozen=True):
     ] = ()
 
 
-class ProgramOptions(Group, frozen=True):
+class Program(Group, frozen=True):
     title = "The program after --"
 
     after_dashes: Texts | None = None
@@ -159,6 +159,9 @@ class ProgramOptions(Group, frozen=True):
         Flag("--allow-host HOST", "let it reach HOST, such as its model's endpoint; repeatable"),
     ] = ()
     temp_home: Annotated[bool, Flag("--temp-home", "give it an empty HOME for the run")] = False
+
+
+class ProgramOptions(Program, frozen=True):
     calls_file: Annotated[Text, Flag("--calls FILE", "save the call log as JSON")] = None
 
     def run_against(self, mock: "Mock", model: "ProgramModel") -> "Ending":

@@ -14,7 +14,20 @@ from workiq_mock.errors import BadInput
 
 _RELAYED = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGBREAK")
 _FROM_THE_KEYBOARD = ("SIGINT", "SIGQUIT", "SIGBREAK")
-_STRAGGLER_SECONDS = 1.0
+STRAGGLER_SECONDS = 1.0
+
+
+@contextmanager
+def starting(argv: Sequence[str], environment: Mapping[str, str]) -> Iterator[list[str]]:
+    """The command to start inside. A failure to start it is bad input."""
+    # Windows would search our own PATH, and for nothing but .exe files.
+    program = shutil.which(argv[0], path=environment["PATH"])
+    if program is None:
+        raise BadInput(f"Cannot start {argv[0]!r}: no such program, or not executable.")
+    try:
+        yield [program, *argv[1:]]
+    except OSError as error:
+        raise BadInput(f"Cannot start {argv[0]!r}: {error.strerror}.") from None
 
 
 class Child:
@@ -47,19 +60,13 @@ class Child:
 
     def run(self, argv: Sequence[str], environment: Mapping[str, str]) -> int:
         """The exit status as a shell gives it: 128 and the number, for death by a signal."""
-        # Windows would search our own PATH, and for nothing but .exe files.
-        program = shutil.which(argv[0], path=environment["PATH"])
-        if program is None:
-            raise BadInput(f"Cannot start {argv[0]!r}: no such program, or not executable.")
-        try:
+        with starting(argv, environment) as command:
             self._process = subprocess.Popen(
-                [program, *argv[1:]],
+                command,
                 env=environment,
                 close_fds=False,  # what our caller left open, such as a shell's <(...), is its
                 process_group=0 if self._leads_group else None,
             )
-        except OSError as error:
-            raise BadInput(f"Cannot start {argv[0]!r}: {error.strerror}.") from None
         for number in self._early_signals:
             self._send(number)
         status = self._process.wait()
@@ -90,7 +97,7 @@ class Child:
     def _end_stragglers(self) -> None:
         """With the shims gone, one that ran on could find the real CLI."""
         if sys.platform != "win32" and self._send(signal.SIGTERM):
-            deadline = time.monotonic() + _STRAGGLER_SECONDS
+            deadline = time.monotonic() + STRAGGLER_SECONDS
             while self._send(0) and time.monotonic() < deadline:
                 time.sleep(0.01)
             self._send(signal.SIGKILL)

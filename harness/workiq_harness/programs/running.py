@@ -3,7 +3,8 @@
 import os
 import site
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,6 +44,38 @@ class Ending(NamedTuple):
     """Whether it was sent a signal, whatever status it then chose."""
 
 
+class Launch(NamedTuple):
+    """How to start a program so that it reaches the mock."""
+
+    argv: list[str]
+    environment: dict[str, str]
+    host: MockHost
+
+
+@contextmanager
+def hosting(
+    mock: Mock,
+    program: Sequence[str],
+    *,
+    allowed_hosts: Sequence[str] = (),
+    model: ProgramModel | None = None,
+    temp_home: bool = False,
+) -> Iterator[Launch]:
+    """Keeps every way into `mock` open for one program."""
+    if not program:
+        raise BadInput("Name the program last: -- PROGRAM [ARGUMENT ...]")
+    model = model or ProgramModel()
+    with (
+        MockHost(allowed_hosts) as host,
+        tempfile.TemporaryDirectory(prefix="workiq-run-", ignore_cleanup_errors=True) as folder,
+    ):
+        host.serve(mock)
+        host.serve_model(model.app)
+        environment = _environment(host, Path(folder), temp_home)
+        environment |= model.missing_keys(mock, environment, allowed_hosts)
+        yield Launch(kept_in_run(program, environment), environment, host)
+
+
 def run_program(
     mock: Mock,
     program: Sequence[str],
@@ -53,22 +86,14 @@ def run_program(
     calls_file: str | os.PathLike[str] | None = None,
 ) -> Ending:
     """Runs it to its end. `calls_file` gets the calls that the log has kept."""
-    if not program:
-        raise BadInput("Name the program last: -- PROGRAM [ARGUMENT ...]")
-    model = model or ProgramModel()
     child = Child()
     with child.taking_signals():
-        with (
-            MockHost(allowed_hosts) as host,
-            tempfile.TemporaryDirectory(prefix="workiq-run-", ignore_cleanup_errors=True) as folder,
-        ):
-            host.serve(mock)
-            host.serve_model(model.app)
+        with hosting(
+            mock, program, allowed_hosts=allowed_hosts, model=model, temp_home=temp_home
+        ) as (argv, environment, host):
             if calls_file:  # a bad path should cost no run
                 check_writable(calls_file)
-            environment = _environment(host, Path(folder), temp_home)
-            environment |= model.missing_keys(mock, environment, allowed_hosts)
-            status = child.run(kept_in_run(program, environment), environment)
+            status = child.run(argv, environment)
         if calls_file:
             calls = msgspec.json.encode([call.as_json() for call in mock.log.calls])
             replace_file(calls_file, msgspec.json.format(calls) + b"\n")
