@@ -1,9 +1,10 @@
 """The sandbox as the mock's last stage."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import partial
 from pkgutil import resolve_name
+from typing import NamedTuple
 
 import msgspec
 
@@ -17,6 +18,9 @@ from workiq_contract.tools import CLI_TOOLS, current_name
 from workiq_mock.errors import BadInput
 from workiq_mock.pipeline.calls import IncomingCall, Reply, unknown_tool_reply
 from workiq_mock.sandbox.company.clock import read_clock
+from workiq_mock.sandbox.company.directory import Person
+from workiq_mock.sandbox.company.items import Item
+from workiq_mock.sandbox.company.kinds.mail import Mail
 from workiq_mock.sandbox.company.loading import load_company
 from workiq_mock.sandbox.refusals import OWN_VOICE, Refusal
 from workiq_mock.sandbox.tools import ask, retrieve, scopes
@@ -60,6 +64,15 @@ TOOLS: dict[str, Tool] = {
 }
 
 
+class MadeWrite(NamedTuple):
+    """One call, with its part of the run's journal and outbox."""
+
+    call: IncomingCall
+    user: Person
+    journal: Sequence[tuple[str, Item]]
+    sent: Sequence[Mail]
+
+
 class Sandbox:
     """Answers calls whose arguments have passed the profile's rules.
 
@@ -81,6 +94,8 @@ class Sandbox:
         self._schemas = {tool["name"]: tool["inputSchema"] for tool in profile.tools}
         self.view = self._view_of(user)
         """The company as the acting user sees it."""
+        self.writes: list[MadeWrite] = []
+        """The calls that changed something, in order."""
 
     @property
     def now(self) -> datetime:
@@ -89,6 +104,15 @@ class Sandbox:
 
     def answer(self, call: IncomingCall) -> Reply:
         view = self._view_of(call.user) if call.user else self.view
+        journal, outbox = self._run.journal, self._run.outbox
+        written, sent = len(journal), len(outbox)
+        try:
+            return self._answer(view, call)
+        finally:
+            if journal[written:] or outbox[sent:]:
+                self.writes.append(MadeWrite(call, view.user, journal[written:], outbox[sent:]))
+
+    def _answer(self, view: View, call: IncomingCall) -> Reply:
         if call.graph:
             from workiq_mock.sandbox.tools.graph_host import answer_graph
 

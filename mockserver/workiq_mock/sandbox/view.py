@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from workiq_contract.profiles import Profile
 from workiq_mock.sandbox.company.directory import Drive, Person, Team
 from workiq_mock.sandbox.company.items import Item, Kind
+from workiq_mock.sandbox.company.kinds.mail import Mail
 from workiq_mock.sandbox.company.store import Company, CompanyCopy
 from workiq_mock.sandbox.conditions import Tag
 from workiq_mock.sandbox.search.index import Index, IndexCopy
@@ -44,6 +45,10 @@ class Run:
         """By the ids of the user and of the conversation."""
         self.journal: list[tuple[Literal["add", "remove"], Item]] = []
         """Every write so far, in order."""
+        self.outbox: list[Mail] = []
+        """Every mail sent. One to an outsider, with no copy kept, leaves no other trace."""
+        self.originals: dict[str, Item] = {}
+        """By key, what was only computed until a write changed it, such as an occurrence."""
         self._serial = 0
         self._kept: dict[Hashable, Any] = {}
         self._indexes: dict[Person, tuple[IndexCopy, int]] = {}
@@ -82,7 +87,13 @@ class Run:
         return item
 
     def change(self, item: Kind, **fields: Any) -> Kind:
+        self.note_original(item)
         return self.add(replace(item, **fields, revision=item.revision + 1))
+
+    def note_original(self, item: Item) -> None:
+        """Before a change to an item that may not be stored, and so not in the journal."""
+        if item.key not in self.company.items:
+            self.originals.setdefault(item.key, item)
 
     def remove(self, item: Item) -> None:
         self._writable().remove(item)

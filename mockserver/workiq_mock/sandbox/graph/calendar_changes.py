@@ -21,6 +21,7 @@ def apply(
     """
     if not meeting.recurrence:
         original = (meeting.original_start or meeting.at) if meeting.series else None
+        run.note_original(meeting)
         return run.change(change(meeting), original_start=original, modified=run.now)
     changed = change(meeting)
     for member in members(run.company, meeting.id):

@@ -33,6 +33,7 @@ def blank_draft(run: Run, sender: Person) -> Mail:
 def send(run: Run, draft: Mail, *, keep: bool = True) -> None:
     place = folder_id(draft.mailbox, SENT)
     sent = replace(draft, is_draft=False, folder=SENT, folder_id=place, revision=draft.revision + 1)
+    run.outbox.append(sent)
     if keep:
         run.add(sent)
     # A flag's dates are the sender's own, like the flag.
