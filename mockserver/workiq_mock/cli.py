@@ -1,31 +1,36 @@
 """`workiq-mock`, which is `harness serve` with a quick start."""
 
 import gc
+import signal
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import msgspec
 
 from workiq_mock.assembly import OfflineMock
 from workiq_mock.errors import BadInput
-from workiq_mock.options import Flag, HttpPort, MockOptions, flags_of
+from workiq_mock.options import CallsFile, Flag, HttpPort, MockOptions, flags_of
 from workiq_mock.pipeline.log import CallLog
-from workiq_mock.terminal import notice, run_command
+from workiq_mock.terminal import STOP_SIGNALS, notice, on_signals, run_command
 from workiq_mock.transports.stdio import serve_stdio
 
 SUMMARY = "Serve cassettes as a mock Work IQ, over stdio or Streamable HTTP."
 
 
-def serve(options: MockOptions, http: HttpPort = None) -> int:
+def serve(options: MockOptions, http: HttpPort = None, calls_file: CallsFile = None) -> int:
     if options.auth and http is None:
         raise BadInput("--auth needs --http PORT: stdio carries no token.")
     gc.disable()  # loading makes many objects and no garbage
-    mock = OfflineMock(options, CallLog(keep=0, on_problem=notice, on_notice=notice))
+    log = CallLog(keep=0 if calls_file is None else None, on_problem=notice, on_notice=notice)
+    mock = OfflineMock(options, log)
     gc.freeze()
     gc.enable()
-    with suppress(KeyboardInterrupt):  # the usual way to stop a server
+    with (
+        _saving_calls(calls_file, mock),
+        suppress(KeyboardInterrupt),  # the usual way to stop a server
+    ):
         if http is None:
             serve_stdio(mock)
         else:
@@ -33,6 +38,22 @@ def serve(options: MockOptions, http: HttpPort = None) -> int:
     if mock.log.problem_count:
         notice(f"Failed: {mock.log.summary()}.")
     return 1 if mock.log.problem_count else 0
+
+
+@contextmanager
+def _saving_calls(path: str | None, mock: OfflineMock) -> Iterator[None]:
+    if path is None:
+        yield
+        return
+    from workiq_mock.calls_file import check_calls_file, save_calls
+
+    check_calls_file(path, mock)
+    try:
+        yield
+    finally:
+        # A client that has closed our stdin may follow up with a signal at once.
+        with on_signals([signal.SIGINT, *STOP_SIGNALS], lambda: None):
+            save_calls(path, mock)
 
 
 def _serve_http(mock: OfflineMock, port: int) -> None:
@@ -52,9 +73,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name, flag, repeats in (*flags_of(serve), *flags_of(MockOptions)):
         _add_argument(parser, name, flag, repeats=repeats)
     parsed = vars(parser.parse_intermixed_args(argv))
-    http = parsed.pop("http", None)
+    http, calls_file = parsed.pop("http", None), parsed.pop("calls_file", None)
     options = msgspec.convert(parsed, MockOptions)
-    return run_command(lambda: serve(options, http))
+    return run_command(lambda: serve(options, http, calls_file))
 
 
 def _add_argument(parser: ArgumentParser, name: str, flag: Flag, *, repeats: bool) -> None:

@@ -83,6 +83,7 @@ HttpPort = Annotated[
         one_of="form",
     ),
 ]
+CallsFile = Annotated[str | None, Flag("--calls FILE", "save the call log as JSON")]
 
 # `harness sandbox` takes these four alone.
 SandboxFile = Annotated[

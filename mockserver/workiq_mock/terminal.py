@@ -5,12 +5,13 @@ import os
 import re
 import signal
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 
 from workiq_mock.errors import HarnessError
 
 INTERRUPTED = 130
+STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 # Control characters other than tab and newline, and the overrides that reorder text on screen.
 _UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
@@ -43,6 +44,18 @@ def counted(number: int, noun: str) -> str:
 
 def duration(milliseconds: float) -> str:
     return f"{milliseconds:,.0f} ms" if milliseconds < 1000 else f"{milliseconds / 1000:,.1f} s"
+
+
+@contextmanager
+def on_signals(signals: Iterable[int], action: Callable[[], object]) -> Iterator[None]:
+    """A signal that is being ignored, as under nohup, stays so."""
+    heeded = [each for each in signals if signal.getsignal(each) != signal.SIG_IGN]
+    before = [signal.signal(each, lambda *_: action()) for each in heeded]
+    try:
+        yield
+    finally:
+        for each, handler in zip(heeded, before, strict=True):
+            signal.signal(each, handler)
 
 
 def run_command(command: Callable[[], int]) -> int:

@@ -19,7 +19,16 @@ from workiq_harness.cli.option_groups import (
 )
 from workiq_harness.cli.output import at_terminal, print_json, print_table
 from workiq_mock.errors import BadInput
-from workiq_mock.options import Flag, HttpPort, MockOptions, Now, SandboxFile, Scale, User
+from workiq_mock.options import (
+    CallsFile,
+    Flag,
+    HttpPort,
+    MockOptions,
+    Now,
+    SandboxFile,
+    Scale,
+    User,
+)
 from workiq_mock.terminal import notice, printable
 
 if TYPE_CHECKING:
@@ -99,11 +108,11 @@ def tools(
 
 
 @command(MOCK)
-def serve(options: MockOptions, http: HttpPort = None) -> int:
+def serve(options: MockOptions, http: HttpPort = None, calls_file: CallsFile = None) -> int:
     """Serve cassettes as a mock Work IQ, over stdio or Streamable HTTP."""
     from workiq_mock import cli
 
-    return cli.serve(options, http)
+    return cli.serve(options, http, calls_file)
 
 
 @command(MOCK)

@@ -12,8 +12,7 @@ import anyio.to_thread
 
 from workiq_contract import JsonObject
 from workiq_harness.agent.calling import Confirm
-from workiq_harness.cli.running import STOP_SIGNALS, on_signals
-from workiq_mock.terminal import notice
+from workiq_mock.terminal import STOP_SIGNALS, notice, on_signals
 
 
 def next_line() -> str | None:

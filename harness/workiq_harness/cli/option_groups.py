@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from workiq_harness.settings import ModelApi, Reasoning, Settings, TokenCache, load_settings
-from workiq_mock.options import Flag, HttpPort, MockOptions, number
+from workiq_mock.options import CallsFile, Flag, HttpPort, MockOptions, number
 
 if TYPE_CHECKING:
     from workiq_harness.programs.model import ProgramModel
@@ -162,7 +162,7 @@ class Program(Group, frozen=True):
 
 
 class ProgramOptions(Program, frozen=True):
-    calls_file: Annotated[Text, Flag("--calls FILE", "save the call log as JSON")] = None
+    calls_file: CallsFile = None
 
     def run_against(self, mock: "Mock", model: "ProgramModel") -> "Ending":
         from workiq_harness.programs.running import run_program

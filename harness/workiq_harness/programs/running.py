@@ -8,18 +8,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
-
 from workiq_harness.programs.child import Child
 from workiq_harness.programs.escapes import kept_in_run
 from workiq_harness.programs.host import MockHost
 from workiq_harness.programs.model import ProgramModel
 from workiq_harness.state import state_root
+from workiq_mock.calls_file import check_calls_file, save_calls
 from workiq_mock.errors import BadInput
 from workiq_mock.mock import Mock
 from workiq_mock.pipeline.log import CallLog
 from workiq_mock.terminal import notice
-from workiq_mock.user_files import check_writable, replace_file
 
 _HOME_FOLDERS = {
     "HOME": "",
@@ -91,12 +89,11 @@ def run_program(
         with hosting(
             mock, program, allowed_hosts=allowed_hosts, model=model, temp_home=temp_home
         ) as (argv, environment, host):
-            if calls_file:  # a bad path should cost no run
-                check_writable(calls_file)
+            if calls_file:
+                check_calls_file(calls_file, mock)
             status = child.run(argv, environment)
         if calls_file:
-            calls = msgspec.json.encode([call.as_json() for call in mock.log.calls])
-            replace_file(calls_file, msgspec.json.format(calls) + b"\n")
+            save_calls(calls_file, mock)
         _summarize(mock.log, host)
     return Ending(status or int(mock.log.problem_count > 0), child.was_signalled)
 
