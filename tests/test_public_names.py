@@ -16,7 +16,8 @@ EXPORTED = {
         PlanUpdated RemoteTarget RunFailed Settings StepFinished TextWritten UrlTarget function_tool
     """,
     "workiq_harness.testing": """
-        Call Calls CassetteMiss Found Label ModelStandIn Source WorkIQ stable
+        Call Calls CassetteMiss Change Changes EventChange FileChange Found Label MailChange
+        ModelStandIn OtherChange PostChange Source TaskChange WorkIQ stable
     """,
 }
 ELSEWHERE = {

@@ -51,6 +51,8 @@ class Origin(Struct, frozen=True, kw_only=True):
     """None for a server that is not Work IQ, whose calls cost no credits."""
     now: datetime | None = None
     """The time that the answers were made for, if that is not the present."""
+    user: str | None = None
+    """The address of whoever acts when a call names nobody, if that is known."""
     recorder: Store | None = None
     made: MadeWrites = field(default_factory=MadeWrites)
     """A stage whose write takes time notes it here itself."""
@@ -121,7 +123,7 @@ class Mock:
             return self._authority
 
     @property
-    def changes(self) -> list[LoggedCall]:
+    def writes(self) -> list[LoggedCall]:
         """The logged writes that succeeded."""
         calls = self.log.calls.copy()
         return [logged for logged in calls if self._is_write(logged.call) and not logged.error]
@@ -140,7 +142,7 @@ class Mock:
                 answer = self._real_answer(call)
             if call.is_optional and _is_miss(answer):
                 return answer
-            entry = LoggedCall(call, answer.answered_by, self._show)
+            entry = LoggedCall(call, answer.answered_by, self._show, call.user or self._origin.user)
             self.log.add(entry)
         if answer.billed:
             self._bill(call)

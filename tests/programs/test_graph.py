@@ -56,7 +56,7 @@ def test_a_write_on_one_side_is_seen_on_the_other_and_only_work_iq_is_billed(gra
     assert client.get(path).json()["subject"] == "Changed"
     deleted = client.delete(path)
     assert (deleted.status_code, deleted.content) == (204, b"")
-    changes = [change.as_json() for change in client.mock.changes]
+    changes = [change.as_json() for change in client.mock.writes]
     assert [(change["tool"], change.get("graph")) for change in changes] == [
         ("create_entity", "POST"),
         ("update_entity", None),
@@ -236,7 +236,7 @@ class TestInDetail:
         external = retrieved(dataSource="externalItem", queryString="VPN").json()["retrievalHits"]
         assert {hit["resourceType"] for hit in external} == {"externalItem"}
         assert code_of(retrieved(maximumNumberOfResults=26)) == (400, "BadRequest")
-        assert not client.mock.changes
+        assert not client.mock.writes
 
     def test_a_stub_answers(self, graph):
         client = graph()

@@ -101,7 +101,7 @@ def test_after_a_write_to_the_sandbox_it_answers_in_the_cassettes_place(path):
     call("create_entity", parentUrl="/me/messages", jsonBody={"subject": "New"})
     call("fetch", entityUrls=["/me/messages"])
     assert [each.answered_by for each in mock.log.calls] == ["cassette", "sandbox", "sandbox"]
-    assert [each.tool for each in mock.changes] == ["create_entity"]
+    assert [each.tool for each in mock.writes] == ["create_entity"]
 
 
 @pytest.mark.parametrize("write", [("update_entity", MOVE), ("do_action", SEND)])

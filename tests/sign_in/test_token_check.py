@@ -100,7 +100,7 @@ def test_the_read_scope_alone_cannot_write(serve, hosted, scopes, status):
     response = post_call(hosted, token, "create_entity", draft)
     assert response.status_code == status
     assert ("insufficient_scope" in response.headers.get("www-authenticate", "")) == (status == 403)
-    assert (len(mock.changes), mock.log.problem_count) == (int(status == 200), 0)
+    assert (len(mock.writes), mock.log.problem_count) == (int(status == 200), 0)
 
 
 def test_the_challenge_and_the_metadata_are_the_services(hosted):

@@ -67,6 +67,9 @@ class WorkIQ(Run):
             return answer.unresolved
         return super().unresolved_citations(answer)
 
+    def disclosures(self, answer: str | Answer = "") -> list[str]:
+        return super().disclosures(answer.text if isinstance(answer, Answer) else answer)
+
     def __enter__(self) -> Self:
         with ExitStack() as stack:
             self.serve(stack.enter_context(Servers()))

@@ -33,6 +33,8 @@ class LoggedCall(Struct):
     call: IncomingCall
     answered_by: str
     show: Callable[["LoggedCall"], Shown]
+    user: str | None = None
+    """The address of the sandbox's person who made it. A cassette without a token has none."""
     reply: Reply | None = None
     """None while the call runs, and after it was cancelled."""
     cancelled: bool = False
@@ -75,6 +77,7 @@ class LoggedCall(Struct):
             "tool": self.tool,
             "arguments": self.arguments,
             "answered_by": self.answered_by,
+            **({"user": self.user} if self.user else {}),
             **({"graph": self.call.graph.method} if self.call.graph else {}),
             **({"recording": self.recording} if self.recording else {}),
             **({"cancelled": True} if self.cancelled else outcome),

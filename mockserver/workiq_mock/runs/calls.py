@@ -19,6 +19,8 @@ class Call:
         self.sent = logged.call.arguments
         """The arguments as the agent sent them. No snapshot shows these."""
         self.answered_by = logged.answered_by
+        self.user = logged.user
+        """The address of the person who made it. A call to a cassette has one only by a token."""
         self._logged = logged
 
     @property
@@ -35,9 +37,15 @@ class Call:
         """Why it brought nothing, in whichever form it failed."""
         return self._logged.error
 
-    def summary(self, *, with_result: bool = False) -> JsonObject:
+    def summary(self, *, with_result: bool = False, with_user: bool = False) -> JsonObject:
+        user = {"user": self.user} if with_user else {}
         outcome = {"error": self.error} if self.error else {}
-        shown = {"tool": self.tool, "arguments": dict(sorted(self.arguments.items())), **outcome}
+        shown = {
+            "tool": self.tool,
+            **user,
+            "arguments": dict(sorted(self.arguments.items())),
+            **outcome,
+        }
         return shown | {"result": self.result} if with_result else shown
 
     def __repr__(self) -> str:
@@ -74,8 +82,14 @@ class Calls(Sequence[Call]):
         return NotImplemented  # a snapshot then does the comparing
 
     def __repr__(self) -> str:
-        ordered = sorted(self._calls, key=lambda call: encode_sorted((call.tool, call.arguments)))
-        return stable_text([call.summary(with_result=self._show_results) for call in ordered])
+        ordered = sorted(self._calls, key=lambda c: encode_sorted((c.tool, c.arguments, c.user)))
+        has_several_users = len({call.user for call in ordered} - {None}) > 1
+        return stable_text(
+            [
+                call.summary(with_result=self._show_results, with_user=has_several_users)
+                for call in ordered
+            ]
+        )
 
 
 class _Stable:

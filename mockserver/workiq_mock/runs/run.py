@@ -13,6 +13,7 @@ from workiq_contract.results.sources import sources_of
 from workiq_mock.errors import BadInput, CassetteMiss, HarnessError
 from workiq_mock.mock import Mock
 from workiq_mock.options import MockOptions
+from workiq_mock.outcomes import AnyChange, Changes, MailChange, changes_of, disclosures
 from workiq_mock.replay.misses import show_call
 from workiq_mock.runs.calls import Call, Calls
 from workiq_mock.runs.mocks import offline_mock
@@ -75,6 +76,15 @@ class Run:
         return Calls(map(Call, self.mock.log.calls.copy()))
 
     @property
+    def changes(self) -> Changes[AnyChange]:
+        """The net effect of the writes, whichever calls made them."""
+        return changes_of(self.mock)
+
+    @property
+    def sent_mail(self) -> Changes[MailChange]:
+        return self.changes.of(MailChange, "sent")
+
+    @property
     def credits(self) -> Credits:
         """What the calls would have cost, as an estimated range."""
         return self.mock.log.budget.spent
@@ -103,6 +113,10 @@ class Run:
         for call in self.calls:
             sources += sources_of(call.tool, call.result or {})
         return unresolved_citations(answer, sources)
+
+    def disclosures(self, answer: str = "") -> list[str]:
+        """The titles of the protected or hidden items whose text is in the answer or a write."""
+        return disclosures(self.mock, answer)
 
     def problems(self, *, only_calls: bool = False) -> list[str]:
         """Why the test must fail, whatever it asserted."""
