@@ -173,7 +173,7 @@ def read_failure(result: JsonObject) -> Failure | None:
     path can flag a batch whose other paths are good.
     """
     text = text_of(result)
-    failures = [failure_in(part) for part in _parts_with_status(result.get("structuredContent"))]
+    failures = failures_by_part(result)
     if failures and all(failures):
         return failures[0]
     if any(failures):
@@ -189,10 +189,14 @@ def read_failure(result: JsonObject) -> Failure | None:
 
 def read_failures(result: JsonObject) -> list[Failure]:
     """Why a call brought nothing, or else why any of its paths did."""
-    parts = _parts_with_status(result.get("structuredContent"))
-    of_parts = [failure for part in parts if (failure := failure_in(part))]
+    of_parts = list(filter(None, failures_by_part(result)))
     whole = None if of_parts else read_failure(result)
     return [whole] if whole else of_parts
+
+
+def failures_by_part(result: JsonObject) -> list[Failure | None]:
+    """For each part with a status of its own, such as a path of `fetch`: its failure, or None."""
+    return [failure_in(part) for part in _parts_with_status(result.get("structuredContent"))]
 
 
 def _parts_with_status(structured: Any) -> list[JsonObject]:

@@ -1,5 +1,6 @@
 """The two ways through a JSON value: reading all that is in it, and making a changed copy."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -7,6 +8,8 @@ from workiq_contract.json_text import embedded_json
 
 JsonPath = tuple[str | int, ...]
 """The keys and list indexes that lead to a value."""
+
+_CONTAINERS = frozenset({dict, list, tuple})
 
 
 def walk(value: Any, *, into_text: bool = False) -> Iterator[tuple[JsonPath, Any]]:
@@ -32,8 +35,29 @@ def leaves(value: Any) -> list[tuple[JsonPath, Any]]:
     return [
         (path, found)
         for path, found in walk(value, into_text=True)
-        if type(found) not in (dict, list, tuple) or not found
+        if type(found) not in _CONTAINERS or not found
     ]
+
+
+def values_by_field(value: dict[str, Any] | list[Any]) -> dict[str, list[Any]]:
+    """Every key at any depth, with the scalars whose `field_name` it is.
+
+    It reads what a walk `into_text` does, several times as fast, since it builds no paths.
+    """
+    found: dict[str, list[Any]] = defaultdict(list)
+    unread: list[tuple[list[Any], Any]] = [([], value)]
+    for scalars, container in unread:  # which grows, so that this goes level by level
+        is_object = type(container) is dict
+        for key, member in container.items() if is_object else enumerate(container):
+            if is_object:
+                scalars = found[key]
+            if type(member) is str and member[:1] in "{[":
+                member = embedded_json(member) or member
+            if type(member) in _CONTAINERS:
+                unread.append((scalars, member))
+            else:
+                scalars.append(member)
+    return found
 
 
 def rewrite(value: Any, change: Callable[[JsonPath, Any], Any], path: JsonPath = ()) -> Any:

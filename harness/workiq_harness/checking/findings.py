@@ -1,13 +1,17 @@
 """What makes a cassette unfit to commit."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain, islice
+from typing import Any
 
 from msgspec import Struct
 
-from workiq_contract.json_walk import JsonPath, field_name, leaves
+from workiq_contract.json_walk import JsonPath, field_name, leaves, values_by_field
 from workiq_contract.results.sources import dangling_citations
 from workiq_harness.checking.contents import Part, parts_of
 from workiq_harness.checking.detectors import SECRET, detect, is_secret_key, is_secret_member
+from workiq_harness.checking.narrowing import causes_in
 from workiq_harness.checking.numbers import NumberCheck, has_six_digits
 from workiq_harness.checking.prose import ProseCheck
 from workiq_mock.cassette.format import Cassette
@@ -17,17 +21,32 @@ KEPT_TEXT = "it was recorded with --keep-text, so it holds real prose; --allow-t
 
 # Tool descriptions quote the companies that Microsoft's documentation invents.
 _DOCUMENTATION_DOMAINS = ("contoso.com", "fabrikam.com")
+_TEXTS_REMEMBERED = 20_000
+_MOST_CAUSES = 10
+
+_Judge = Callable[[str], set[str]]
+"""Gives the problems that a text has."""
 
 
 class Finding(Struct, frozen=True):
-    """One problem and its place. It never quotes the value."""
+    """One problem and its place. As text it never quotes the value."""
 
     part: str
     field: str
     problem: str
+    value: str = ""
+    """The value or key at fault, for the page, which holds all of the file anyway."""
+    judge: _Judge | None = None
+    """What found the problem in it. None if it is at fault as a whole."""
 
     def __str__(self) -> str:
         return f"{self.part}, {self.field}: {self.problem}"
+
+    def causes(self) -> list[str]:
+        """The first few pieces of the value that have the problem, or else all of it."""
+        judge = self.judge
+        found = causes_in(self.value, lambda text: self.problem in judge(text)) if judge else ()
+        return list(dict.fromkeys(islice(found, _MOST_CAUSES))) or [self.value]
 
 
 def findings_in(name: str, cassette: Cassette, *, allow_text: bool = False) -> list[Finding]:
@@ -35,46 +54,70 @@ def findings_in(name: str, cassette: Cassette, *, allow_text: bool = False) -> l
     Player(name, cassette)  # compiles its masks
     found = []
     if cassette.privacy == "kept-text" and not allow_text:
-        found.append(Finding("header", "privacy", KEPT_TEXT))
-    numbers, prose = NumberCheck(cassette), ProseCheck(cassette)
+        found.append(Finding("header", "privacy", KEPT_TEXT, cassette.privacy))
+    private, prose = _PrivateValues(cassette), ProseCheck(cassette)
     for part in parts_of(name, cassette):
-        found += _private_values(part, numbers)
+        found += private.findings_in(part)
         found += (Finding(part.name, *problem) for problem in prose.problems_in(part))
         if cassette.profile and "tool" in part.members:
             found += _dangling(part)
-    return list(dict.fromkeys(found))
+    return list({str(finding): finding for finding in found}.values())
 
 
 def _dangling(part: Part) -> Iterator[Finding]:
     for citation in dangling_citations(part.members["tool"], part.members["result"]):
         shown = citation.partition("(")[0]  # a link may be private
-        yield Finding(part.name, "result", f"the citation {shown} resolves to nothing")
+        yield Finding(part.name, "result", f"the citation {shown} resolves to nothing", citation)
 
 
-def _private_values(part: Part, numbers: NumberCheck) -> Iterator[Finding]:
-    harmless = _DOCUMENTATION_DOMAINS if part.name == "tools" else ()
-    fields = leaves(part.members)
-    keys = {step for step in set().union(*(path for path, _ in fields)) if type(step) is str}
-    texts = {value for _, value in fields if type(value) is str}
-    # One pass over all the text clears a clean part. Only a dirty one is searched field by field.
-    is_dirty = bool(detect("\n".join(keys | texts), harmless, numbers.first_pass(part)))
-    in_keys = (
-        {key: detect(key, harmless, numbers.in_field(part, ("result",))) for key in keys}
-        if is_dirty
-        else {}
-    )
-    has_secret_key = part.name != "tools" and any(map(is_secret_key, keys))
-    if not (is_dirty or has_secret_key):  # what is left to find needs its field as a label
-        fields = [field for field in fields if field[0][0] != "result"]
-    for path, value in fields:
-        is_secret = has_secret_key and is_secret_member(field_name(path), value)
-        problems = {SECRET} if is_secret else set()
-        if type(value) in (str, int) and (is_dirty or has_six_digits(str(value))):
-            problems |= detect(str(value), harmless, numbers.in_field(part, path))
-        if is_dirty:
-            problems.update(*(in_keys[step] for step in path if type(step) is str))
-        for problem in sorted(problems):
-            yield Finding(part.name, _dotted(path, in_keys), problem)
+class _PrivateValues:
+    """One pass over all of a part's text clears it. Only a dirty one is searched by field."""
+
+    def __init__(self, cassette: Cassette) -> None:
+        self._numbers = NumberCheck(cassette)
+        self._cleared: set[str] = set()  # names, ids and links recur from call to call
+
+    def findings_in(self, part: Part) -> Iterator[Finding]:
+        values = values_by_field(part.members)
+        suspects = self._suspect_fields(part, values)
+        has_secret_key = part.name != "tools" and any(map(is_secret_key, values))
+        judge_key = self._judge(part, ("result",))
+        in_keys = {key: judge_key(key) for key in suspects}
+        # In a clean part, what is left to find needs an argument's name as a label.
+        searched = part.members if suspects or has_secret_key else part.members | {"result": None}
+        for path, value in leaves(searched):
+            field, text = field_name(path), str(value)
+            found: dict[str, tuple[str, _Judge | None]] = {}
+            if has_secret_key and is_secret_member(field, value):
+                found[SECRET] = text, None
+            if type(value) in (str, int) and (field in suspects or has_six_digits(text)):
+                judge = self._judge(part, path)
+                found |= dict.fromkeys(judge(text), (text, judge))
+            for key in suspects.intersection(path):
+                found |= dict.fromkeys(in_keys[key], (key, judge_key))
+            for problem in sorted(found):
+                yield Finding(part.name, _dotted(path, in_keys), problem, *found[problem])
+
+    def _suspect_fields(self, part: Part, values: dict[str, list[Any]]) -> set[str]:
+        if self._is_clean(part, chain(values, *values.values())):
+            return set()
+        return {key for key, scalars in values.items() if not self._is_clean(part, [key, *scalars])}
+
+    def _is_clean(self, part: Part, scalars: Iterable[Any]) -> bool:
+        texts = {value for value in scalars if type(value) is str} - self._cleared
+        if texts and detect("\n".join(texts), _harmless(part), self._numbers.first_pass(part)):
+            return False
+        if len(self._cleared) < _TEXTS_REMEMBERED:
+            self._cleared |= texts
+        return True
+
+    def _judge(self, part: Part, path: JsonPath) -> _Judge:
+        numbers = self._numbers.in_field(part, path)
+        return partial(detect, harmless_domains=_harmless(part), also=numbers)
+
+
+def _harmless(part: Part) -> tuple[str, ...]:
+    return _DOCUMENTATION_DOMAINS if part.name == "tools" else ()
 
 
 def _dotted(path: JsonPath, in_keys: dict[str, set[str]]) -> str:

@@ -32,18 +32,19 @@ class ProseCheck:
         self._applies = cassette.privacy == "scrubbed" and cassette.format > 1
         self._is_write = WriteRule.of(cassette)
 
-    def problems_in(self, part: Part) -> Iterator[tuple[str, str]]:
-        """Each after its field."""
+    def problems_in(self, part: Part) -> Iterator[tuple[str, str, str]]:
+        """Each as its field, the problem and the text."""
         if not self._applies:
             return
-        if part.name == "header" and _is_prose(self._cassette.instructions or ""):
-            yield "instructions", INSTRUCTIONS
+        instructions = self._cassette.instructions or ""
+        if part.name == "header" and _is_prose(instructions):
+            yield "instructions", INSTRUCTIONS, instructions
         if part.name.startswith("call "):
             call = self._cassette.calls[int(part.name.removeprefix("call ")) - 1]
             if self._is_write(call):
                 yield from self._in_write(call)
 
-    def _in_write(self, call: Recording) -> Iterator[tuple[str, str]]:
+    def _in_write(self, call: Recording) -> Iterator[tuple[str, str, str]]:
         has_one_body = current_name(call.tool) in WRITE_TOOLS
         for path, value in leaves(call.arguments):
             if not isinstance(value, str) or (has_one_body and path[0] != "jsonBody"):
@@ -52,7 +53,7 @@ class ProseCheck:
             is_strict = not call.digest and field_name(path) in _PROSE_FIELDS
             has_words = is_strict and _WORD.search(_NOT_PROSE.sub(" ", value))
             if (has_words or _is_prose(value)) and not self._is_copied(value):
-                yield "arguments.jsonBody" if has_one_body else "arguments", BODY
+                yield "arguments.jsonBody" if has_one_body else "arguments", BODY, value
 
     def _is_copied(self, text: str) -> bool:
         """Whether its words are names and phrases that a result or a tool's schema gave it."""

@@ -2,21 +2,23 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import islice
+from typing import Any
 
 from msgspec import Struct
 
-from workiq_contract.json_walk import JsonPath, field_name, walk
+from workiq_contract.json_walk import JsonPath, field_name, values_by_field, walk
 from workiq_contract.vocabulary import KNOWN_FIELDS, is_fixed_text
 from workiq_harness.checking.contents import Part, parts_of
-from workiq_harness.checking.detectors import detect, is_secret_member
+from workiq_harness.checking.detectors import detect, is_secret_key, is_secret_member
 from workiq_harness.checking.numbers import NumberCheck
 from workiq_mock.cassette.format import Cassette
 
 _Hiding = Callable[[str], set[str]] | None
 """Finds the numbers that are findings where a value stands, and so must not be printed."""
 
+_SCALARS = (str, int, float)
 _SAMPLES = 3
 _SAMPLE_LENGTH = 60
 _ANSWER = ("result", "error", "notifications")
@@ -52,31 +54,20 @@ class Report(Struct, frozen=True):
 def report_on(name: str, cassette: Cassette) -> Report:
     numbers = NumberCheck(cassette)
     schemas = [tool.get("inputSchema") for tool in cassette.served_tools]
-    declared = {field_name(path) for path, _ in walk(schemas)}
+    known = {field_name(path) for path, _ in walk(schemas)}.union(KNOWN_FIELDS)
     header: list[str] = []
     own_words: dict[str, None] = {}
     values: dict[str, dict[object, _Hiding]] = defaultdict(dict)
     for part in parts_of(name, cassette):
-        for path, value in walk(part.members, into_text=True) if part.name != "tools" else ():
-            if not path or _is_bookkeeping(part, path):
-                continue
-            field, hiding = field_name(path), numbers.in_field(part, path)
-            is_data_key = path[-1] == field and field not in declared and field not in KNOWN_FIELDS
-            is_scalar = type(value) in (str, int, float)
-            value = _HIDDEN if is_scalar and is_secret_member(field, value) else value
-            if part.name == "header":
-                if is_scalar:
-                    header.append(f"{_shown(field)}: {_shown(value, hiding)}")
-            elif path[0] in _ANSWER:
-                if is_scalar:
-                    values[field][value] = hiding
-                elif is_data_key and len(path) > 1:
-                    values.setdefault(field, {})
-            else:
-                if is_data_key and "arguments" in path[:-1]:
-                    own_words[_shown(field, hiding)] = None
-                if is_scalar:
-                    own_words[_shown(value, hiding)] = None
+        if part.name == "header":
+            header += (
+                f"{_shown(field_name(path))}: {_shown(value, numbers.in_field(part, path))}"
+                for path, value in _stated_in(part)
+                if type(value) in _SCALARS
+            )
+        elif part.name != "tools":
+            own_words |= dict.fromkeys(_own_words(part, numbers, known))
+            _collect_answer(part, numbers.in_field(part, ("result",)), known, values)
     turns = cassette.turns or []
     return Report(
         privacy=_PRIVACY[cassette.privacy],
@@ -90,6 +81,40 @@ def report_on(name: str, cassette: Cassette) -> Report:
             for field, seen in sorted(values.items())
         ],
     )
+
+
+def _stated_in(part: Part) -> Iterator[tuple[JsonPath, Any]]:
+    """What a part holds beside the server's answer and the file's own bookkeeping."""
+    members = {key: value for key, value in part.members.items() if key not in _ANSWER}
+    for path, value in walk(members, into_text=True):
+        if path and not _is_bookkeeping(part, path):
+            yield path, _unless_secret(field_name(path), value)
+
+
+def _own_words(part: Part, numbers: NumberCheck, known: set[str]) -> Iterator[str]:
+    for path, value in _stated_in(part):
+        key, hiding = path[-1], numbers.in_field(part, path)
+        if isinstance(key, str) and key not in known and "arguments" in path[:-1]:
+            yield _shown(key, hiding)
+        if type(value) in _SCALARS:
+            yield _shown(value, hiding)
+
+
+def _collect_answer(
+    part: Part, hiding: _Hiding, known: set[str], values: dict[str, dict[object, _Hiding]]
+) -> None:
+    """A key that no schema has may be data itself, so it is listed even if it has no value."""
+    answer = [part.members.get(key) for key in _ANSWER]
+    for field, scalars in values_by_field(answer).items():
+        if is_secret_key(field):
+            scalars = [_unless_secret(field, value) for value in scalars]
+        stated = {value: hiding for value in scalars if type(value) in _SCALARS}
+        if stated or field not in known:
+            values[field] |= stated
+
+
+def _unless_secret(field: str, value: object) -> object:
+    return _HIDDEN if type(value) in _SCALARS and is_secret_member(field, value) else value
 
 
 def _is_bookkeeping(part: Part, path: JsonPath) -> bool:

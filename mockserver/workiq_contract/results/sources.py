@@ -60,8 +60,10 @@ def _citable(tool: str, result: JsonObject) -> tuple[str, Sequence[Source]]:
 
 
 def _markers_in(markdown: str) -> str:
-    markers = [f"[^{title or footnote}]" for title, footnote in _PLACED_MARKER.findall(markdown)]
-    for line in markdown.split("\n"):
+    lines = [line for line in markdown.split("\n") if "[^" in line]
+    placed = _PLACED_MARKER.findall("\n".join(lines))
+    markers = [f"[^{title or footnote}]" for title, footnote in placed]
+    for line in lines:
         found = list(_HIT_MARKER.finditer(line))
         if found and _ITEM_LINE.match(line):
             # In a hit's title or field, the service cites only after the item's own words.

@@ -12,7 +12,7 @@ from workiq_contract.evidence import Evidence, Grade
 from workiq_contract.profiles import NEWEST, PROFILES, Profile
 from workiq_mock.cassette.readable import fold, may_be_folded, unfold
 from workiq_mock.errors import INTERNAL_ERROR
-from workiq_mock.limits import check_nesting
+from workiq_mock.limits import check_nesting, could_nest_too_deep
 
 FORMAT_VERSION: Final = 2
 """Format 2 added keys to format 1, and changed none."""
@@ -80,9 +80,11 @@ class Recording(_Part, gc=False):
 
     def read_result(self) -> JsonObject:
         """The result as a client gets it; empty after an error. Raises ValueError if damaged."""
-        stored = msgspec.json.decode(self.result or b"{}", type=JsonObject)
-        check_nesting(stored)
-        result = unfold(stored)
+        text = bytes(self.result or b"{}")
+        stored = msgspec.json.decode(text, type=JsonObject)
+        if could_nest_too_deep(text):
+            check_nesting(stored)
+        result = unfold(stored) if may_be_folded(text) else stored
         if not isinstance(result, dict):
             raise ValueError("a result must be an object")
         return result
