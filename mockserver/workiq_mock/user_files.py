@@ -57,7 +57,7 @@ def check_writable(path: str | os.PathLike[str]) -> None:
         folder = os.path.dirname(folder)
     if os.path.isdir(path):
         raise BadInput(f"Cannot write {path}: it is a folder.")
-    if not (_is_device_or_pipe(path) or (os.path.isdir(folder) and os.access(folder, os.W_OK))):
+    if not (is_device_or_pipe(path) or (os.path.isdir(folder) and os.access(folder, os.W_OK))):
         raise BadInput(f"Cannot write {path}: {folder} is not a folder that you can write to.")
 
 
@@ -66,7 +66,7 @@ def replace_file(path: str | os.PathLike[str], data: bytes) -> None:
     target = os.path.realpath(path)
     draft = f"{_draft_stem(target)}{os.urandom(4).hex()}.tmp"
     try:
-        if _is_device_or_pipe(path):  # such as /dev/stdout, which must not be replaced
+        if is_device_or_pipe(path):  # such as /dev/stdout, which must not be replaced
             with open(path, "wb") as file:
                 file.write(data)
             return
@@ -114,5 +114,5 @@ def _write_new_file(path: str, data: bytes) -> None:
         return fill(file)
 
 
-def _is_device_or_pipe(path: str | os.PathLike[str]) -> bool:
+def is_device_or_pipe(path: str | os.PathLike[str]) -> bool:
     return os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))

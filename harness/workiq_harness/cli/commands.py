@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
+from workiq_harness.cli.eval_options import EvalOptions
 from workiq_harness.cli.option_groups import (
     ChatOptions,
     CreditOptions,
     ModelOptions,
     OwnTools,
+    Program,
     ProgramOptions,
     RecordingOptions,
     RouteOptions,
@@ -138,6 +140,14 @@ def exec(
     log = CallLog(keep=None if program.calls_file else 0, on_problem=notice, on_notice=notice)
     stand_in = ProgramModel(offline_model if model else None)
     return program.run_against(OfflineMock(options, log), stand_in).status
+
+
+@command(MOCK)
+def eval(options: EvalOptions, program: Program) -> int:
+    """Grade an agent on tasks in the sandbox."""
+    from workiq_harness.cli.eval import evaluate
+
+    return evaluate(options, program)
 
 
 @command(MOCK)

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TextIO
 
 import msgspec
 
@@ -19,9 +19,9 @@ def print_json(value: Any) -> None:
     print(_OBEYED.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
 
 
-def at_terminal() -> bool:
-    """Whether stdout is a screen that can be drawn on. Only then is rich imported."""
-    return sys.stdout.isatty() and os.environ.get("TERM") not in ("dumb", "unknown")
+def at_terminal(stream: TextIO | None = None) -> bool:
+    """Whether stdout, or `stream`, is a screen that can be drawn on. Only then is rich imported."""
+    return (stream or sys.stdout).isatty() and os.environ.get("TERM") not in ("dumb", "unknown")
 
 
 def print_table(

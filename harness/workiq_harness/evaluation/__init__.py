@@ -1,0 +1,1 @@
+"""`harness eval`: trials of tasks, their report, and how it compares with a baseline."""
