@@ -20,7 +20,7 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.S)
 
 
-@pytest.mark.parametrize("name", ["cli_reference", "cassette_schema"])
+@pytest.mark.parametrize("name", ["cli_reference", "cassette_schema", "runs_openapi"])
 def test_generated_files_are_fresh(name):
     script = runpy.run_path(str(ROOT / f"docs/generate/{name}.py"))
     assert script["PAGE"].read_text(encoding="utf-8") == script["render"](), f"run {name}.py"

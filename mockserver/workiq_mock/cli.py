@@ -4,7 +4,7 @@ import gc
 import signal
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 import msgspec
@@ -57,10 +57,10 @@ def _saving_calls(path: str | None, mock: OfflineMock) -> Iterator[None]:
 
 
 def _serve_http(mock: OfflineMock, port: int) -> None:
-    from workiq_mock.http_app import http_app
+    from workiq_mock.runs.api.server import ServerApp
     from workiq_mock.transports.http_server import HttpServer
 
-    with HttpServer(http_app(mock), port) as server:
+    with closing(ServerApp(mock)) as app, HttpServer(app, port) as server:
         notice(f"Serving {server.url}")
         if mock.wants_token:
             notice(f"It wants a token, which this prints: harness token {server.url}")

@@ -58,6 +58,14 @@ def hosted_app(mock: Mock) -> ASGIApp:
     return _Router(mock, hosted=True)
 
 
+def is_way_in(path: str) -> bool:
+    return _name_of(path) in _WAYS_IN
+
+
+def _name_of(path: str) -> str:
+    return path if path in _WAYS_IN else f"/{path[1:].partition('/')[0]}/*"
+
+
 class _Router:
     """Ways in are looked up ahead of Starlette's router, which costs more than a replay."""
 
@@ -92,7 +100,7 @@ class _Router:
             await way_in(Exchange(scope, receive, send), None)
 
     def _way_in(self, path: str) -> WayIn | None:
-        name = path if path in _WAYS_IN else f"/{path[1:].partition('/')[0]}/*"
+        name = _name_of(path)
         if name in _WAYS_IN and name not in self._ways_in:
             self._ways_in[name] = _WAYS_IN[name](self._mock)
         return self._ways_in.get(name)

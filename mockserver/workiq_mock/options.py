@@ -4,11 +4,13 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from workiq_contract.profiles import PROFILES
 from workiq_mock.cassette.format import RuleName
 from workiq_mock.limits import MAX_SCALE
+
+_LARGEST = 10**9
 
 
 class Flag(Struct, frozen=True):
@@ -59,7 +61,7 @@ def number(kind: type[int] | type[float], low: int, high: float = math.inf) -> C
             value = kind(text)
         except ValueError:
             value = math.nan
-        if not low <= value <= min(high, 10**9):
+        if not low <= value <= min(high, _LARGEST):
             noun = "whole number" if kind is int else "number"
             end = "up" if high == math.inf else f"to {high}"
             raise ValueError(f"{text} is not a {noun} from {low} {end}")
@@ -128,6 +130,7 @@ class MockOptions(Struct, frozen=True, kw_only=True):
     ] = ()
     latency: Annotated[
         float,
+        Meta(ge=0, le=_LARGEST),
         Flag(
             "--latency FACTOR",
             "1 replays at recorded speed, 0.1 ten times as fast (default: no waiting)",

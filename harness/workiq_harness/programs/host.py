@@ -28,8 +28,8 @@ from workiq_harness.programs.shims.npx import work_iq_arguments
 from workiq_harness.programs.shims.process import ShimProcess
 from workiq_mock.errors import HarnessError
 from workiq_mock.faults.stage import Faults
-from workiq_mock.http_app import http_app
 from workiq_mock.mock import Mock
+from workiq_mock.runs.api.server import ServerApp
 from workiq_mock.terminal import notice
 from workiq_mock.transports import LOOPBACK_HOSTS
 from workiq_mock.transports.http import NO_SECRET
@@ -48,9 +48,13 @@ class _Run:
     def __init__(self, mock: Mock, real_sign_in: RealSignIn) -> None:
         self.mock = mock
         self.cli = MockCli(mock)
-        self.local = http_app(mock)
+        self.local = ServerApp(mock)
         self.served_hosts = ServedHosts(mock)
         self.hosted = real_sign_in.in_front_of(self.served_hosts, mock)
+
+    def close(self) -> None:
+        self.cli.close()
+        self.local.close()
 
 
 def _started_once(start: Callable[["MockHost"], _Part]) -> Callable[["MockHost"], _Part]:
@@ -105,7 +109,7 @@ class MockHost:
     def end_run(self) -> None:
         """Ends the mock's CLI processes. Nothing is answered until the next `serve`."""
         if self._current:
-            self._current.cli.close()
+            self._current.close()
         self._current = None
         if self._bridge:
             self._bridge.cut_connections()
@@ -164,7 +168,7 @@ class MockHost:
             self._is_closed = True
         with self._resources:
             if self._current:
-                self._current.cli.close()
+                self._current.close()
             for server in self._servers:
                 server.stop()
             while self._listeners:

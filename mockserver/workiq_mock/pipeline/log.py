@@ -130,9 +130,14 @@ class CallLog:
         entry.reply, entry.answered_by = reply, reply.answered_by
         if reply.problem:
             self.report(reply.problem)
-        if reply.is_by_rule and self._on_notice and reply.recording not in self._noticed:
+        if reply.is_by_rule and reply.recording not in self._noticed:
             self._noticed.add(reply.recording)
-            self._on_notice(f"{entry.tool} was answered by {reply.recording}.")
+            self.tell(f"{entry.tool} was answered by {reply.recording}.")
+
+    def tell(self, text: str) -> None:
+        """Something for the person to know, which fails nothing."""
+        if self._on_notice:
+            self._on_notice(text)
 
     def report(self, problem: HarnessError) -> None:
         with self._lock:

@@ -26,6 +26,7 @@ MCP_PATH = "/mcp"
 _SHOWN_OF_A_PATH = 300
 _EVENT_HEADERS = [(b"content-type", b"text/event-stream"), (b"cache-control", b"no-cache")]
 _LOOPBACK_NAMES = [f"[{host}]" if ":" in host else host for host in LOOPBACK_HOSTS]
+NOT_LOCAL = "The Host or Origin header names a host that this mock does not serve."
 NO_SECRET = (
     "This server is recording, so it serves only the user who started it, and this request lacks "
     "the run's secret. Use the whole URL: the one that `harness record --http` printed, "
@@ -35,12 +36,11 @@ NO_SECRET = (
 _Answer = TypeVar("_Answer")
 
 
-def local_only(app: ASGIApp, hosts: Sequence[str] = ()) -> ASGIApp:
+def local_only(app: ASGIApp, hosts: Sequence[str] = (), refusal: Response | None = None) -> ASGIApp:
     """Keeps out a web page, which could come by DNS rebinding. `hosts` count as loopback."""
     names = "|".join(map(re.escape, (*_LOOPBACK_NAMES, *hosts)))
     own_host = re.compile(rf"(?i)(?:{names})(?::\d+)?".encode())
     own_origin = re.compile(rf"(?i)https?://(?:{names})(?::\d+)?".encode())
-    reason = "The Host or Origin header names a host that this mock does not serve."
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         headers = dict(scope["headers"])
@@ -48,7 +48,7 @@ def local_only(app: ASGIApp, hosts: Sequence[str] = ()) -> ASGIApp:
         if own_host.fullmatch(host) and (origin is None or own_origin.fullmatch(origin)):
             await app(scope, receive, send)
         else:
-            await PlainTextResponse(reason, 403)(scope, receive, send)
+            await (refusal or PlainTextResponse(NOT_LOCAL, 403))(scope, receive, send)
 
     return guarded
 
@@ -130,9 +130,9 @@ class Exchange:
         while (await self._receive())["type"] != "http.disconnect":
             pass
 
-    async def body(self) -> bytes | None:
+    async def body(self, limit: int = MAX_MESSAGE_BYTES) -> bytes | None:
         """None if it is over the limit. Raises ConnectionError if the client leaves."""
-        if int(self.headers.get(b"content-length", 0)) > MAX_MESSAGE_BYTES:
+        if int(self.headers.get(b"content-length", 0)) > limit:
             return None
         body = bytearray()
         while True:
@@ -140,7 +140,7 @@ class Exchange:
             if event["type"] == "http.disconnect":
                 raise ConnectionError
             body += event.get("body", b"")
-            if len(body) > MAX_MESSAGE_BYTES:
+            if len(body) > limit:
                 return None
             if not event.get("more_body"):
                 return bytes(body)

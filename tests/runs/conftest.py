@@ -1,0 +1,1 @@
+from support.runs import client  # noqa: F401
