@@ -8,13 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support.reports import report
-from workiq_harness.evaluation.baseline import compare
+from workiq_harness.evaluation.baseline import Baseline, compare
 from workiq_harness.evaluation.chances import Pair, Tally, chances_of_loss
 
 
 def comparison(before, after, categories=1):
     earlier, later = (report(*each.split(), categories=categories) for each in (before, after))
-    return compare(earlier, "base.json", later.tasks)
+    return compare(Baseline("base.json", earlier.tasks), later.tasks)
 
 
 def losses(compared):

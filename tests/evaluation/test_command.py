@@ -66,11 +66,19 @@ def test_one_lost_task_fails_a_steady_agent_and_a_gain_does_not(evaluate, tasks)
     file = tasks("A?", "B?")
     printed = evaluate([RIGHT, WRONG], file, "--json").out
     Path("base.json").write_text(printed, encoding="utf-16")  # as PowerShell's > saves it
-    swapped = evaluate([WRONG, RIGHT], file, "--baseline", "base.json")
-    assert swapped.status == 1
+    swapped = evaluate([WRONG, RIGHT, WRONG], file, "--baseline", "base.json")
+    assert (swapped.status, len(swapped.requests)) == (1, 2 + 4)
     assert "  better  task t2          0% -> 100%\n" in swapped.out
     assert "  worse   task t1        100% ->   0%\n" in swapped.out
     assert evaluate([RIGHT], file, "--baseline", "base.json").status == 0
+
+
+def test_a_single_unlucky_trial_is_found_out_as_noise(evaluate, tasks):
+    evaluate([RIGHT], tasks("A?", "B?"), "-o", "base.json")
+    outcome = evaluate([WRONG, RIGHT, WRONG, RIGHT], "tasks.toml", "--baseline", "base.json")
+    assert (outcome.status, len(outcome.requests)) == (0, 4)
+    assert "100% ->   0%  within noise\n" in outcome.out
+    assert "1 of 2 tasks passed." in outcome.out
 
 
 def test_a_model_that_is_down_breaks_the_trial_and_resume_runs_it_again(evaluate, tasks):

@@ -11,26 +11,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from support.reports import report, task_result
-from workiq_harness.evaluation.baseline import compare
+from support.reports import of_every_status, report
+from workiq_harness.evaluation.baseline import Baseline, compare
 from workiq_harness.evaluation.junit import as_junit
-from workiq_harness.evaluation.report import KeptCall, report_of
 from workiq_harness.evaluation.report_files import load_report, save_report
 from workiq_harness.evaluation.summary import summary_of
 from workiq_mock.errors import BadInput
-
-CALL = KeptCall("fetch", {"entityUrls": ["/me"]}, result={"content": []})
-
-
-def of_every_status(text="It is wrong."):
-    fields = {"text": text, "calls": [CALL], "changes": [{"kind": "mail"}], "category": text}
-    tasks = [
-        task_result(f"{text}{number}", outcomes, 2, **fields)
-        for number, outcomes in enumerate(["++", "+-", "+!", "+"])
-    ]
-    made = report_of(tasks, agent=text, trials=2, seconds=1)
-    earlier = report_of([task_result(f"{text}1", "++")], agent=text, trials=2, seconds=1)
-    return msgspec.structs.replace(made, comparison=compare(earlier, text, tasks))
 
 
 def places_in(value, path=()):
@@ -79,7 +65,7 @@ def test_a_damaged_report_is_refused_or_can_be_used(file, place, value):
         refusal = str(error)
     else:
         assert summary_of(loaded)
-        assert not compare(loaded, "", loaded.tasks).regressed
+        assert not compare(Baseline("", loaded.tasks), loaded.tasks).regressed
         return
     assert refusal.startswith(f"{file}: not a report")
 
@@ -106,4 +92,4 @@ def test_a_bad_report_is_refused_with_its_cause(file, old, new, complaint):
 
 def test_a_report_of_format_1_still_opens():
     stored = load_report(Path(__file__).parents[1] / "compatibility" / "format-1" / "report.json")
-    assert compare(stored, "", stored.tasks).compared == 2
+    assert compare(Baseline("", stored.tasks), stored.tasks).compared == 2

@@ -1,7 +1,11 @@
 """Reports of `harness eval` with chosen outcomes, made without running a trial."""
 
+from msgspec.structs import replace
+
+from workiq_harness.evaluation.baseline import Baseline, compare
 from workiq_harness.evaluation.report import (
     Fault,
+    KeptCall,
     TaskResult,
     Trial,
     failures_of,
@@ -46,3 +50,16 @@ def report(*outcomes, categories=1):
         for index, each in enumerate(outcomes)
     ]
     return report_of(tasks, agent="an agent", trials=planned, seconds=1)
+
+
+def of_every_status(text="It is wrong."):
+    """With a comparison, and with `text` wherever a user or an agent can write."""
+    call = KeptCall("fetch", {"entityUrls": [text]}, result={"content": []})
+    fields = {"text": text, "calls": [call], "changes": [{"kind": "mail"}], "category": text}
+    tasks = [
+        task_result(f"{text}{number}", outcomes, 2, **fields)
+        for number, outcomes in enumerate(["++", "+-", "+!", "+"])
+    ]
+    made = report_of(tasks, agent=text, trials=2, seconds=1)
+    earlier = report_of([task_result(f"{text}1", "++")], agent=text, trials=2, seconds=1)
+    return replace(made, comparison=compare(Baseline(text, earlier.tasks), tasks))

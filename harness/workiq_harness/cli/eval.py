@@ -4,15 +4,13 @@ import asyncio
 import os
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
 from workiq_harness.cli.eval_agents import candidate_from
 from workiq_harness.cli.eval_options import EvalOptions, ResultOptions
 from workiq_harness.cli.eval_progress import showing_progress
 from workiq_harness.cli.option_groups import Program
 from workiq_harness.cli.output import print_json
 from workiq_harness.cli.running import run_async
-from workiq_harness.evaluation.baseline import compare
+from workiq_harness.evaluation.baseline import Baseline
 from workiq_harness.evaluation.evaluation import Evaluation
 from workiq_harness.evaluation.junit import as_junit
 from workiq_harness.evaluation.report import Report
@@ -25,6 +23,7 @@ from workiq_mock.terminal import counted, notice, one_line
 from workiq_mock.user_files import check_writable, is_device_or_pipe, replace_file
 
 _SAVE_EVERY_SECONDS = 2
+_RETRYING = "Trying the lost tasks again, to see whether the agent varies from trial to trial."
 _NO_CALLS = (
     "WARNING: no call reached the mock in any trial. If the agent did call Work IQ, it may have\n"
     'reached the real one: see "Limits" in the manual\'s page on `harness exec`.'
@@ -42,16 +41,14 @@ def evaluate(options: EvalOptions, program: Program) -> int:
         return 0
     _check_outputs(options, program)
     baseline = None if results.baseline is None else _baseline(results.baseline, tasks)
-    evaluation = Evaluation(candidate_from(options, program), tasks, options.trying.trials)
+    candidate = candidate_from(options, program)
+    evaluation = Evaluation(candidate, tasks, options.trying.trials, baseline)
     if results.resume and results.report and os.path.exists(results.report):
         evaluation.resume(load_report(results.report), results.report)
     try:
         run_async(_run(evaluation, options))
     finally:
         report = evaluation.report()
-        if baseline and results.baseline:
-            name = os.path.basename(results.baseline)
-            report = replace(report, comparison=compare(baseline, name, report.tasks))
         if evaluation.done:  # or an empty report would take the place of an earlier one
             _publish(report, results)
     return _exit_status(report, results.fail_under)
@@ -65,7 +62,7 @@ def _list(tasks: Sequence[Task], *, as_json: bool) -> None:
     id_width = max(len(task.id) for task in tasks)
     category_width = max(len(task.category) for task in tasks)
     for task in tasks:
-        question = task.prompt.partition("\n\n")[0]
+        question, _, _ = task.prompt.partition("\n\n")
         print(one_line(f"{task.id:<{id_width}}  {task.category:<{category_width}}  {question}"))
 
 
@@ -88,12 +85,12 @@ def _check_outputs(options: EvalOptions, program: Program) -> None:
             taken[real] = role
 
 
-def _baseline(path: str, tasks: Sequence[Task]) -> Report:
+def _baseline(path: str, tasks: Sequence[Task]) -> Baseline:
     baseline = load_report(path)
     graded = {task.id for task in baseline.tasks if task.tally.trials}
     if graded.isdisjoint(task.id for task in tasks):
         raise BadInput(f"{path} has no graded trial of any of these tasks.")
-    return baseline
+    return Baseline(os.path.basename(path), baseline.tasks)
 
 
 async def _run(evaluation: Evaluation, options: EvalOptions) -> None:
@@ -101,6 +98,7 @@ async def _run(evaluation: Evaluation, options: EvalOptions) -> None:
     try:
         with showing_progress(evaluation) as on_trial:
             await evaluation.run(options.trying.jobs, on_trial)
+        await evaluation.look_for_noise(options.trying.jobs, lambda: notice(_RETRYING))
     finally:
         saving.cancel()
 

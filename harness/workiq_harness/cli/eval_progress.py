@@ -2,16 +2,14 @@
 
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from workiq_harness.cli.output import at_terminal
-from workiq_harness.evaluation.evaluation import Evaluation
+from workiq_harness.evaluation.evaluation import Evaluation, OnTrial
 from workiq_harness.evaluation.report import Trial
 from workiq_harness.grading import Task
 from workiq_mock.terminal import counted, duration, notice, one_line
-
-OnTrial = Callable[[Task, Trial], None]
 
 
 @contextmanager

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from workiq_harness.evaluation.chances import Pair, chances_of_loss
-from workiq_harness.evaluation.report import Comparison, Report, Shift, TaskResult, by_category
+from workiq_harness.evaluation.chances import NO_TRIALS, Pair, Tally, chances_of_loss
+from workiq_harness.evaluation.report import Comparison, Shift, TaskResult, by_category
 
 Scope = Literal["all", "category", "task"]
 
@@ -13,7 +13,28 @@ FALSE_ALARMS: Mapping[Scope, float] = {"all": 0.025, "category": 0.01, "task": 0
 """The most that each of the three looks may raise for an unchanged agent: 5% together."""
 
 
-def compare(baseline: Report, name: str, tasks: Sequence[TaskResult]) -> Comparison:
+_RETRIES_OF_A_TASK = 4
+_RETRIES_IN_ALL = 20
+
+
+class Baseline(NamedTuple):
+    name: str
+    tasks: Sequence[TaskResult]
+
+
+def retries_for(comparison: Comparison) -> list[tuple[str, int]]:
+    """Single trials cannot show noise, so these further ones of the lost tasks look for it.
+
+    Each is a task's id and a trial's number. They count toward no rate: only losers get them.
+    """
+    lost = [shift.name for shift in comparison.worse if shift.scope == "task"]
+    rounds = [(task_id, 2 + retry) for retry in range(_RETRIES_OF_A_TASK) for task_id in lost]
+    return rounds[:_RETRIES_IN_ALL] if comparison.noise == "unknown" else []
+
+
+def compare(
+    baseline: Baseline, tasks: Sequence[TaskResult], retries: Tally = NO_TRIALS
+) -> Comparison:
     before = {task.id: task for task in baseline.tasks if task.tally.trials}
     now = {task.id: task for task in tasks if task.tally.trials}
     shared = [task for task in now.values() if task.id in before]
@@ -26,7 +47,7 @@ def compare(baseline: Report, name: str, tasks: Sequence[TaskResult]) -> Compari
         },
         "task": {task_id: [pair] for task_id, pair in pairs.items()},
     }
-    noise = _noise_in(list(pairs.values()))
+    noise = _noise_in(list(pairs.values()), retries)
     shifts = [
         shift
         for scope, groups in looks.items()
@@ -34,9 +55,10 @@ def compare(baseline: Report, name: str, tasks: Sequence[TaskResult]) -> Compari
     ]
     worse = [shift for shift in shifts if shift.after < shift.before]
     return Comparison(
-        baseline=name,
+        baseline=baseline.name,
         regressed=any(shift.beyond_noise for shift in worse),
         noise=noise,
+        retries=retries.trials,
         compared=len(shared),
         worse=worse,
         better=[shift for shift in shifts if shift.after > shift.before],
@@ -46,11 +68,11 @@ def compare(baseline: Report, name: str, tasks: Sequence[TaskResult]) -> Compari
     )
 
 
-def _noise_in(pairs: Sequence[Pair]) -> Literal["seen", "none", "unknown"]:
+def _noise_in(pairs: Sequence[Pair], retries: Tally) -> Literal["seen", "none", "unknown"]:
     tallies = [tally for pair in pairs for tally in pair]
-    if any(tally.is_mixed for tally in tallies):
+    if retries.passes or any(tally.is_mixed for tally in tallies):
         return "seen"
-    return "none" if any(tally.trials > 1 for tally in tallies) else "unknown"
+    return "none" if retries.trials or any(tally.trials > 1 for tally in tallies) else "unknown"
 
 
 def _shifts(scope: Scope, groups: Mapping[str, list[Pair]], *, is_noisy: bool) -> Iterator[Shift]:

@@ -1,5 +1,6 @@
 """The arithmetic of repeated trials: pass^k, and how often luck alone brings a loss."""
 
+from bisect import bisect
 from collections.abc import Sequence
 from itertools import accumulate
 from math import comb, prod
@@ -32,6 +33,9 @@ class Tally(Struct, frozen=True):
         return f"{self.passes}/{self.trials}"
 
 
+NO_TRIALS = Tally(0, 0)
+
+
 class Pair(NamedTuple):
     before: Tally
     after: Tally
@@ -44,30 +48,43 @@ def chances_of_loss(groups: Sequence[Sequence[Pair]]) -> list[float]:
     an exact permutation test within each task, and it assumes nothing about how hard tasks are.
     Asking about *any* group allows for having looked at them all. No task may be in two groups.
     """
-    at_most = [list(accumulate(_spread_of_passes(group))) for group in groups]
+    at_most = [list(accumulate(_spread_of_passes(group), initial=0.0)) for group in groups]
     seen = [
-        chances[sum(pair.after.passes for pair in group)]
+        chances[1 + sum(pair.after.passes - _fewest_passes(pair) for pair in group)]
         for group, chances in zip(groups, at_most, strict=True)
     ]
 
     def in_any_group(chance: float) -> float:
-        as_rare = (max(c for c in (0, *each) if c <= chance * _ROUNDING) for each in at_most)
+        as_rare = (each[bisect(each, chance * _ROUNDING) - 1] for each in at_most)
         return min(1, 1 - prod(1 - each for each in as_rare))
 
     adjusted = {chance: in_any_group(chance) for chance in set(seen)}
     return [adjusted[chance] for chance in seen]
 
 
+def _fewest_passes(pair: Pair) -> int:
+    """What the later run is left with, if the earlier one is dealt all the passes it can hold."""
+    return max(0, pair.before.passes + pair.after.passes - pair.before.trials)
+
+
 def _spread_of_passes(group: Sequence[Pair]) -> list[float]:
-    """The chance of each total of passes in the later run, if trials are dealt out at random."""
+    """The chance of each total of passes in the later run, from the fewest up."""
     spread = [1.0]
-    for before, after in group:
-        passes, trials = before.passes + after.passes, before.trials + after.trials
-        widened = [0.0] * (len(spread) + after.trials)
-        for dealt in range(after.trials + 1):
-            ways = comb(passes, dealt) * comb(trials - passes, after.trials - dealt)
-            if chance := ways / comb(trials, after.trials):
-                for total, so_far in enumerate(spread, start=dealt):
-                    widened[total] += so_far * chance
+    for pair in group:
+        of_task = _spread_of_task(pair)
+        widened = [0.0] * (len(spread) + len(of_task) - 1)
+        for dealt, chance in enumerate(of_task):
+            for total, so_far in enumerate(spread, start=dealt):
+                widened[total] += so_far * chance
         spread = widened
     return spread
+
+
+def _spread_of_task(pair: Pair) -> list[float]:
+    """The hypergeometric distribution."""
+    passes, drawn = pair.before.passes + pair.after.passes, pair.after.trials
+    trials = pair.before.trials + drawn
+    return [
+        comb(passes, dealt) * comb(trials - passes, drawn - dealt) / comb(trials, drawn)
+        for dealt in range(_fewest_passes(pair), min(passes, drawn) + 1)
+    ]

@@ -69,8 +69,7 @@ class TaskResult(Struct, frozen=True, kw_only=True):
 
     @property
     def tally(self) -> Tally:
-        statuses = Counter(trial.status for trial in self.trials)
-        return Tally(statuses["passed"], statuses["passed"] + statuses["failed"])
+        return tally_of(self.trials)
 
 
 class Score(Struct, frozen=True, kw_only=True):
@@ -100,7 +99,9 @@ class Comparison(Struct, frozen=True, kw_only=True):
     regressed: bool
     """Whether anything got worse beyond noise."""
     noise: Literal["seen", "none", "unknown"]
-    """Whether any task's trials disagreed within a run. With single trials that is unknown."""
+    """Whether any task's trials disagreed within a run. Single trials leave that unknown."""
+    retries: Count
+    """The further trials of lost tasks, by which a run of single trials looked for noise."""
     compared: Count
     """The tasks that have a graded trial in both runs."""
     worse: list[Shift]
@@ -127,6 +128,11 @@ class Report(Struct, frozen=True, kw_only=True):
     def shown_ks(self) -> list[int]:
         """The ends of pass^k, which are what a table has room for."""
         return sorted({1, self.trials})
+
+
+def tally_of(trials: Iterable[Trial]) -> Tally:
+    statuses = Counter(trial.status for trial in trials)
+    return Tally(statuses["passed"], statuses["passed"] + statuses["failed"])
 
 
 def status_of(trials: Sequence[Trial], planned: int) -> Status:

@@ -9,12 +9,6 @@ from workiq_mock.terminal import counted, duration, one_line
 
 _FAULTS_SHOWN = 5
 _NAMES_SHOWN = 8
-_NOISE = {
-    "seen": "",
-    "none": "No task's trials disagreed, so there is no noise and every loss counts.",
-    "unknown": "Single trials show no noise, so every loss counts. "
-    "If the agent varies from run to run, give both runs --trials 5.",
-}
 
 
 def summary_of(report: Report) -> str:
@@ -47,12 +41,21 @@ def headline(report: Report) -> str:
 def verdict(comparison: Comparison) -> str:
     if not comparison.compared:
         return "No task has a graded trial in both runs."
-    if comparison.regressed:
-        return f"Worse than the baseline. {_NOISE[comparison.noise]}".strip()
-    return "No loss beyond the trials' own noise." if comparison.worse else "Nothing got worse."
+    if not comparison.regressed:
+        return "No loss beyond the trials' own noise." if comparison.worse else "Nothing got worse."
+    if comparison.noise == "seen":
+        return "Worse than the baseline."
+    return "Worse than the baseline. The trials showed no noise, so every loss counts."
 
 
 def caveats(comparison: Comparison) -> Iterator[str]:
+    if comparison.retries and comparison.noise == "seen":
+        yield (
+            "A lost task passed when it was tried again, so this agent varies. "
+            "Single trials can then show only a large loss: give both runs --trials 5."
+        )
+    elif comparison.retries:
+        yield f"The lost tasks were tried {comparison.retries} more times, and never passed."
     if comparison.only_before:
         yield f"Graded only in the baseline: {_some(comparison.only_before)}."
     if comparison.only_now:
