@@ -3,7 +3,7 @@
 Here the model read real mail, so its arguments and answers are no safer than the results.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
 import msgspec
@@ -11,6 +11,8 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from workiq_contract.citations import Label
+from workiq_contract.errors import read_failure
+from workiq_harness.agent.causes import known_causes
 from workiq_harness.agent.events import CallFinished
 from workiq_harness.agent.tools import Tool
 from workiq_harness.scrubbing.output_schema import names_in
@@ -20,16 +22,20 @@ _Part = TypeVar("_Part", bound=Struct)
 
 _OUR_OWN_TEXT = ("model", "id", "advice")
 # The field of a result that each is scrubbed like. Any other text is prose, as an `answer` is.
-_SCRUBBED_LIKE = {"arguments": "arguments", "result": "result", "error": "error", "url": "webUrl"}
+_SCRUBBED_LIKE = {"arguments": "arguments", "result": "result", "url": "webUrl"}
 
 
 class FlowScrubber:
     """Scrubs a run's events, in order: after a restricted item is read, no more text is kept."""
 
-    def __init__(self, scrubber: Scrubber, tools: Mapping[str, Tool]) -> None:
+    def __init__(
+        self, scrubber: Scrubber, tools: Mapping[str, Tool], own_texts: Iterable[str] = ()
+    ) -> None:
+        """`own_texts` name nobody, and so may stay in an error."""
         self._scrubber = scrubber
         self._tools = tools
         self._argument_names = {*names_in([tool.spec.parameters for tool in tools.values()])}
+        self._own_texts = {*own_texts, *(f"`{name}`" for name in tools)}
 
     def scrub(self, part: _Part) -> _Part:
         """An event, or a struct inside one. A field that is added later is scrubbed too."""
@@ -48,9 +54,23 @@ class FlowScrubber:
             return self.scrub(value)
         if name in ("tool", "tools_called") and value in self._tools:
             return value
+        if name == "error":
+            return self._error(part, value)
         if name == "result" and isinstance(part, CallFinished) and self._is_a_servers(part.tool):
             return self._scrubber.result_alone(part.tool, part.arguments, value)
         return self._like(_SCRUBBED_LIKE.get(name, "answer"), value)
+
+    def _error(self, part: Struct, error: str) -> str:
+        """Filler would hide why a run failed, which is what a flow is most often opened for."""
+        if self._scrubber.keeps_derived_text:
+            return str(self._like("error", error))
+        if not isinstance(part, CallFinished):
+            return known_causes(error, self._own_texts)
+        if part.advice:  # which the answer's error repeats
+            self._own_texts.add(part.advice)
+        causes = known_causes(error, self._own_texts)
+        failure = read_failure(part.result or {})
+        return f"{causes} (status {failure.status})" if failure and failure.status else causes
 
     def _is_a_servers(self, tool: str) -> bool:
         """The result of any other, such as a scratch file's, can quote all that the model read."""

@@ -148,12 +148,16 @@ class Scrubber:
             walker = self.walker(tool, set(), encode_sorted((tool, arguments)).decode(), {})
             return walker.result(result, self.keep_text and not restricted)
 
+    @property
+    def keeps_derived_text(self) -> bool:
+        """Once a restricted item has been read, whatever a model writes may quote it."""
+        return self.keep_text and not self.restrictions.any_seen
+
     def derived(self, field: str, value: Any, names: Set[str]) -> Any:
         """For what a model wrote after reading real results. `names` may stay as keys."""
         with self.lock:
-            keep_text = self.keep_text and not self.restrictions.any_seen
             return self.walker("", names, field, {}).walk(
-                field, value, known=True, keep_text=keep_text
+                field, value, known=True, keep_text=self.keeps_derived_text
             )
 
     def walker(
