@@ -297,7 +297,9 @@ def test_ctrl_c_stops_a_run_cleanly_and_saves_the_flow(tmp_path):
         process.send_signal(signal.SIGINT)
         said = process.stderr.read()
     assert (process.returncode, "Traceback" in said) == (130, False)
-    assert load_flow(tmp_path / "f.json").events[0].question == "Who?"
+    asked, _, call, answer = load_flow(tmp_path / "f.json").events
+    assert (asked.question, call.tool, call.credits.high) == ("Who?", "retrieve", 100)
+    assert (answer.error, answer.credits.high) == ("The run was interrupted.", 100)
 
 
 class TestFlows:

@@ -14,6 +14,7 @@ from support.model import scripted_model
 from support.servers import HARNESS
 from workiq_contract.profiles import NOVEMBER
 from workiq_contract.results.retrieve_builder import Found, build_retrieval
+from workiq_harness.agent.flow import load_flow
 
 pty = pytest.importorskip("pty")
 
@@ -158,6 +159,73 @@ def test_chat_answers_each_question_and_prompts_again():
         terminal.type("Who owns the launch follow-up?\n/exit\n")
         terminal.finish()
     assert (terminal.status, terminal.screen.count(", 1 call)")) == (0, 2)
+
+
+class TestChat:
+    pytestmark = pytest.mark.slow
+    UP, LEFT, CTRL_C, CTRL_D = "\x1b[A", "\x1b[D", "\x03", "\x04"
+
+    def asked(self, tmp_path, keys, *options):
+        """What reaches the agent. Keys that are typed ahead wait for the next prompt."""
+        with started("chat", *LAUNCH[1:], "--flow", tmp_path / "f.json", *options) as terminal:
+            terminal.wait_for("\n>")
+            terminal.type(keys + self.CTRL_D)
+            terminal.finish()
+        events = load_flow(tmp_path / "f.json").events
+        (tmp_path / "f.json").unlink()
+        return [event.question for event in events if hasattr(event, "question")]
+
+    def test_a_line_can_be_edited_cleared_and_pasted(self, tmp_path):
+        pasted = "\x1b[200~Two\nlines\x1b[201~"
+        keys = f"Oe{self.LEFT}n\rOops{self.CTRL_C}{pasted}\r"
+        assert self.asked(tmp_path, keys) == ["One", "Two\nlines"]
+
+    def test_a_line_is_completed_and_recalled_but_never_saved(self, tmp_path, monkeypatch):
+        monkeypatch.chdir(tmp_path)
+        places = dict.fromkeys(["HOME", "TMPDIR", "WORKIQ_STATE_DIR"], str(tmp_path))
+        with started("chat", *LAUNCH[1:], **places) as terminal:
+            terminal.wait_for("\n>")
+            terminal.type(f"{LAUNCH[0]}\r")
+            terminal.wait_for("language model.\n\n>")
+            terminal.type("/cos\t")
+            terminal.wait_for("/cost")
+            terminal.type(self.CTRL_C)
+            terminal.wait_for("/cost\n\n>")
+            terminal.type(f"{self.UP}\r/exit\r")
+            terminal.finish()
+        assert terminal.screen.count(", 1 call)") == 2
+        assert list(tmp_path.iterdir()) == []
+
+    def test_a_history_file_outlasts_the_chat_and_is_private(self, tmp_path):
+        history = ["--history", path := tmp_path / "new" / "history"]
+        self.asked(tmp_path, "Når?\r", *history)
+        assert path.stat().st_mode & 0o077 == 0
+        path.write_text(path.read_text(encoding="utf-8"), encoding="utf-16")
+        assert self.asked(tmp_path, f"{self.UP} Hvor?\r", *history) == ["Når? Hvor?"]
+        assert path.read_text(encoding="utf-8").split("\n")[1:] == ['"Når?"', '"Når? Hvor?"']
+
+    def test_ctrl_c_ends_an_answer_whose_call_still_counts(self):
+        with started("chat", *LAUNCH[1:], "--fault", "timeout") as terminal:
+            terminal.wait_for("\n>")
+            terminal.type("Who?\r")
+            terminal.wait_for("call 1: retrieve(")
+            terminal.process.send_signal(signal.SIGINT)
+            terminal.wait_for("Interrupted.\n\n>")
+            terminal.type(f"/cost\r{self.CTRL_C}")
+            terminal.finish()
+        assert "This chat: 1 question, 1 call, an estimated 15-100 credits" in terminal.screen
+        assert terminal.status == 130
+
+
+@pytest.mark.slow
+def test_of_a_long_passage_the_part_that_was_relied_on_is_shown(tmp_path):
+    snippet = f"{'Nothing is new here. ' * 40}Ola owns the budget. {'Nor here. ' * 60}"
+    found = Found(title="Plan", snippet=snippet, web_url="https://a.example/plan")
+    call = recording("retrieve", {"query": "Who?"}, build_retrieval(NOVEMBER, [found]))
+    cassette = write_cassette(tmp_path / "c.json", call)
+    with scripted_model([("retrieve", {"query": "Who?"})], "The budget is Ola's. [^h1]") as model:
+        screen = run("ask", "Who?", "--cassette", cassette, *model.options).screen
+    assert 'call 1, retrieve: "…Ola owns the budget. Nor here.' in screen
 
 
 def test_an_answer_can_hide_nothing():

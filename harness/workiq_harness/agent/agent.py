@@ -59,7 +59,7 @@ class Agent:
     ) -> None:
         self.model = model or OfflineModel()
         self.limits = limits
-        self._target = connection.target
+        self.target = connection.target
         self._instructions = instructions
         self._zone = _zone(time_zone)
         self._allow_writes = allow_writes
@@ -68,7 +68,7 @@ class Agent:
         for name, server in (servers or {}).items():
             self._given_tools += server_tools(server, limits.timeout, name)
         self._given_tools += [t if isinstance(t, Tool) else function_tool(t) for t in tools]
-        self._budget = Budget(self._target.credit_limit(limits.max_credits), limits.rates)
+        self._budget = Budget(self.target.credit_limit(limits.max_credits), limits.rates)
         self.reset()
 
     def reset(self) -> None:
@@ -91,14 +91,20 @@ class Agent:
             raise RunFailed(answer)
         return answer
 
-    async def run(self, question: str) -> AsyncIterator[Event]:
-        """Each event as it happens. The last is an Answer, also if the run fails."""
+    async def run(
+        self, question: str, *, on_unread: Callable[[Event], object] | None = None
+    ) -> AsyncIterator[Event]:
+        """Each event as it happens. The last is an Answer, also if the run fails.
+
+        If the reader is cancelled, `on_unread` gets the rest: the calls that were cut off, which
+        may be paid for, and the Answer.
+        """
         if not any(tool.is_offered(allow_writes=self._allow_writes) for tool in self._given_tools):
-            raise BadInput(f"{self._target.name} has no tool that the model may be offered.")
-        now = (self._target.now or datetime.now(UTC)).astimezone(self._zone)
+            raise BadInput(f"{self.target.name} has no tool that the model may be offered.")
+        now = (self.target.now or datetime.now(UTC)).astimezone(self._zone)
         specs = [tool.spec for tool in self.offered.values()]
         prompt = Prompt(self._instructions, (), specs, today_line(now, self._zone.key))
-        run = Run(self.model, prompt, self._conversation, self._caller, self._target, self.limits)
+        run = Run(self.model, prompt, self._conversation, self._caller, self.target, self.limits)
         work = asyncio.create_task(run.answer(checked_question(question)))
         work.add_done_callback(lambda _: run.queue.put_nowait(None))
         try:
@@ -108,6 +114,9 @@ class Agent:
         finally:
             work.cancel()
             await asyncio.wait([work])  # until it has put the conversation back in order
+            while on_unread and not run.queue.empty():
+                if event := run.queue.get_nowait():
+                    on_unread(event)
 
 
 def _zone(name: str | None) -> ZoneInfo:

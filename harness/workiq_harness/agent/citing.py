@@ -1,6 +1,7 @@
 """Gives every source an id of its own, and turns a model's markers into numbers."""
 
 import re
+from collections.abc import Hashable
 
 from workiq_contract.citations import CITATION, Source, split_reference, with_plain_markers
 from workiq_harness.agent.events import NumberedSource
@@ -20,6 +21,12 @@ class Sources:
     def __init__(self) -> None:
         self._by_id: dict[str, Passage] = {}
         self._by_url: dict[str, Passage] = {}
+        self._identities: dict[str, Hashable] = {}
+        self._results = 0
+
+    def begin_result(self) -> None:
+        """What is added from now on comes from another call."""
+        self._results += 1
 
     def add(self, source: Source, text: str = "") -> Passage:
         known = self._by_url.get(source.url or "")
@@ -31,9 +38,16 @@ class Sources:
             text=text,
         )
         self._by_id[passage.id] = passage
+        # Without its words, only the call that gave it tells one reading of an item from another.
+        reading = text or self._results
+        self._identities[passage.id] = (passage.url or passage.id, passage.label, reading)
         if passage.url:
             self._by_url[passage.url] = passage
         return passage
+
+    def identity(self, passage: Passage) -> Hashable:
+        """The same for two passages only if they are the same words of the same item."""
+        return self._identities[passage.id]
 
     def cited_by(self, citation: re.Match[str]) -> Passage | None:
         if citation[1]:
@@ -48,7 +62,7 @@ class Numbering:
         self.text = ""
         self.unresolved: list[str] = []
         self._sources = sources
-        self._numbered: dict[str, NumberedSource] = {}
+        self._numbered: dict[Hashable, NumberedSource] = {}
         self._held = ""
 
     @property
@@ -75,4 +89,4 @@ class Numbering:
         source = NumberedSource(
             len(self._numbered) + 1, passage.id, passage.title, passage.url, passage.label
         )
-        return f"[{self._numbered.setdefault(passage.url or passage.id, source).number}]"
+        return f"[{self._numbered.setdefault(self._sources.identity(passage), source).number}]"

@@ -23,6 +23,7 @@ class Conversation:
 
     def add_outcome(self, outcome: Outcome) -> Message:
         """Sets the outcome's `failure` if its result cannot be shown safely."""
+        self.sources.begin_result()
         text, passages = Presented("", [])
         try:
             if outcome.failure is None and outcome.result is not None:

@@ -72,7 +72,7 @@ class PlanUpdated(_Event, frozen=True, tag="plan"):
 
 
 class NumberedSource(Struct, frozen=True):
-    """What `[number]` in an answer refers to. `id` is the passage's."""
+    """What `[number]` in an answer refers to. `id` is that of a passage of a `CallFinished`."""
 
     number: int
     id: str

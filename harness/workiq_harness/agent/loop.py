@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from workiq_contract.citations import most_restrictive
-from workiq_contract.credits import DEFAULT_RATES, Rates
+from workiq_contract.credits import DEFAULT_RATES, Credits, Rates
 from workiq_contract.tools import DISCOVERY_TOOLS, current_name
 from workiq_harness.agent import events
 from workiq_harness.agent.calling import Caller, Outcome
@@ -75,9 +75,15 @@ class Run:
             error = f"Timed out after {self._limits.max_seconds:g} s. --max-seconds sets the limit."
         except HarnessError as stop:
             error = str(stop)
+        except asyncio.CancelledError:
+            self._conclude(error, spent_before)
+            raise
         finally:
             if error:  # half a question would spoil the next one's prompt
                 del messages[remembered:]
+        self._conclude(error, spent_before)
+
+    def _conclude(self, error: str | None, spent_before: Credits) -> None:
         spent, citations = self._caller.budget.spent, self._numbering.citations
         self._emit(
             Answer(

@@ -5,7 +5,9 @@ import signal
 import sys
 
 from workiq_harness.agent.agent import checked_question
-from workiq_harness.cli.keyboard import next_line
+from workiq_harness.cli.chat_commands import COMMANDS, EXIT, read_command
+from workiq_harness.cli.history import HistoryFile
+from workiq_harness.cli.keyboard import line_reader
 from workiq_harness.cli.option_groups import ChatOptions
 from workiq_harness.cli.questions import Interview, interview
 from workiq_harness.cli.running import cancelled_by
@@ -20,20 +22,23 @@ async def ask_once(question: str, options: ChatOptions, *, as_json: bool) -> int
     return int(session.failed)
 
 
-async def converse(options: ChatOptions) -> int:
+async def converse(options: ChatOptions, history: str | None) -> int:
+    next_line = line_reader(list(COMMANDS), HistoryFile(history) if history else None)
     async with interview(options) as session:
-        notice("One question a line. /new forgets the conversation, and /exit ends it.")
+        notice("One question a line. /help lists the commands, and /exit ends the chat.")
         while True:
             try:
-                line = next_line()
+                line = await next_line()
             except KeyboardInterrupt:
                 return INTERRUPTED
-            if line is None or (question := line.strip()) in ("/exit", "/quit"):
+            command = EXIT if line is None else read_command(line)
+            if command is EXIT:
                 return int(session.failed)
-            if question == "/new":
-                session.agent.reset()
-            elif question:
-                await _answer(session, question)
+            if command:
+                command.run(session)
+                sys.stdout.flush()
+            elif line and not line.isspace():
+                await _answer(session, line.strip())
 
 
 async def _answer(session: Interview, question: str) -> None:

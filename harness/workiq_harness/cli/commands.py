@@ -72,12 +72,17 @@ def ask(
 
 
 @command(AGENT)
-def chat(options: ChatOptions) -> int:
+def chat(
+    options: ChatOptions,
+    history: Annotated[
+        str | None, Flag("--history FILE", "keep what you type for later chats, as plain text")
+    ] = None,
+) -> int:
     """Ask one question after another, with memory."""
     from workiq_harness.cli.chat import converse
     from workiq_harness.cli.running import run_async
 
-    return run_async(converse(options))
+    return run_async(converse(options, history))
 
 
 @command(AGENT)

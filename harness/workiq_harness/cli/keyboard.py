@@ -1,31 +1,59 @@
 """Reading what a person types."""
 
+import codecs
+import itertools
 import json
 import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import partial
+from typing import BinaryIO
 
 import anyio
 import anyio.to_thread
 
 from workiq_contract import JsonObject
 from workiq_harness.agent.calling import Confirm
+from workiq_harness.cli.history import HistoryFile
+from workiq_harness.cli.output import at_terminal
 from workiq_mock.terminal import STOP_SIGNALS, notice, on_signals
 
+PROMPT = "> "
 
-def next_line() -> str | None:
-    """None at the end of input. It blocks the event loop, which has nothing to do meanwhile."""
-    with on_signals((signal.SIGINT, *STOP_SIGNALS), _interrupt), suppress(EOFError):
-        if not (sys.stdin.isatty() and sys.stdout.isatty()):
-            if sys.stdin.isatty():
-                print("\n> ", end="", file=sys.stderr, flush=True)
-            return sys.stdin.buffer.readline().decode("utf-8-sig", errors="replace") or None
-        with suppress(ImportError):
-            import readline  # noqa: F401 - importing it gives `input` line editing and history
-        return input("\n> ")
-    return None
+NextLine = Callable[[], Awaitable[str | None]]
+"""Gives None at the end of input, and raises KeyboardInterrupt for Ctrl-C."""
+
+
+def line_reader(commands: Sequence[str], history: HistoryFile | None) -> NextLine:
+    """An editor, where there is a keyboard and a screen to draw on."""
+    screen = next(filter(at_terminal, (sys.stdout, sys.stderr)), None)
+    if not (sys.stdin.isatty() and screen):
+        return partial(_next_plain_line, _decoded_lines(sys.stdin.buffer))
+    from workiq_harness.cli.line_editor import LineEditor
+
+    return LineEditor(PROMPT, screen, commands, history).next_line
+
+
+async def _next_plain_line(lines: Iterator[str]) -> str | None:
+    """It blocks the event loop, which has nothing to do meanwhile."""
+    with on_signals((signal.SIGINT, *STOP_SIGNALS), _interrupt):
+        if sys.stdin.isatty():
+            print(f"\n{PROMPT}", end="", file=sys.stderr, flush=True)
+        return next(lines, None)
+
+
+def _decoded_lines(stream: BinaryIO) -> Iterator[str]:
+    """In whichever Unicode encoding: Windows PowerShell saves a file of questions as UTF-16."""
+    first = stream.readline()
+    pieces = itertools.chain([first], stream) if first else ()
+    unfinished = ""
+    for text in codecs.iterdecode(pieces, json.detect_encoding(first), errors="replace"):
+        *lines, unfinished = (unfinished + text).split("\n")
+        yield from lines
+    if unfinished:
+        yield unfinished
 
 
 def _interrupt() -> None:

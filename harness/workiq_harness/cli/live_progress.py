@@ -3,7 +3,7 @@
 import re
 import string
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from urllib.parse import quote
 
@@ -17,7 +17,9 @@ from rich.table import Table
 from rich.text import Text
 
 from workiq_harness.agent.events import Answer, NumberedSource
-from workiq_harness.cli.progress import Progress, source_heading
+from workiq_harness.agent.evidence import CitedPassage
+from workiq_harness.cli.progress import Progress, quotation, source_heading, tokens_after_comma
+from workiq_harness.models.offline import excerpt
 from workiq_mock.terminal import one_line, printable
 
 # An answer quotes other people's mail. These rules would let that hide a link's target or some
@@ -25,6 +27,7 @@ from workiq_mock.terminal import one_line, printable
 _HIDING_RULES = ["link", "image", "autolink", "reference", "entity", "html_block", "html_inline"]
 _PARSER = MarkdownIt().enable(["table", "strikethrough"]).disable(_HIDING_RULES)
 _WEB_URL = re.compile(r"https?://(?P<host>[\w.:-]+)([/?#].*)?", re.ASCII)
+_CITATIONS = re.compile(r"((?:\[\d+\][ ,]*)+)")
 
 
 class LiveProgress(Progress):
@@ -57,6 +60,9 @@ class LiveProgress(Progress):
         self._drawing.close()
         yield  # if the question is cancelled meanwhile, there is nothing more to draw
         self._start_drawing()
+
+    def show_sources(self, cited: Sequence[CitedPassage]) -> None:
+        self._print(*_sources(cited, [quotation(each, each.text) for each in cited]))
 
     def _start_drawing(self) -> None:
         live = Live(
@@ -116,13 +122,41 @@ class LiveProgress(Progress):
 
     def _conclude(self, answer: Answer) -> None:
         self._end_text()
-        if answer.citations:
-            sources = Table.grid(padding=(0, 1))
-            for source in answer.citations:
-                sources.add_row(Text(f"  [{source.number}]"), _linked(source))
-            self._print(Text("Sources", style="bold"), sources, Text())
-        cost = f"Cost: {answer.credits} ({self._effort(answer)}{self._tokens(answer.usage)})"
+        if self.cited:
+            quotations = [
+                "" if self._is_extractive else quotation(each, _words_relied_on(each, answer))
+                for each in self.cited
+            ]
+            self._print(*_sources(self.cited, quotations), Text())
+        effort = self._effort(answer) + tokens_after_comma(answer.usage)
+        cost = f"Cost: {answer.credits} ({effort})"
         self._print(*(Text(one_line(line), style="dim") for line in self._remarks(answer, cost)))
+
+
+def _sources(cited: Sequence[CitedPassage], quotations: Sequence[str]) -> list[RenderableType]:
+    table = Table.grid(padding=(0, 1))
+    for each, quoted in zip(cited, quotations, strict=True):
+        table.add_row(Text(f"  [{each.source.number}]"), _linked(each.source))
+        if quoted:
+            table.add_row("", Text(one_line(quoted), style="dim", overflow="fold"))
+    return [Text("Sources", style="bold"), table]
+
+
+def _words_relied_on(cited: CitedPassage, answer: Answer) -> str:
+    """Of a long passage, the part that is most like the claims that cite it."""
+    pieces = _CITATIONS.split(answer.text)
+    claims = (
+        claim
+        for claim, citations in zip(pieces[::2], pieces[1::2], strict=False)
+        if f"[{cited.source.number}]" in citations
+    )
+    whole = " ".join(cited.text.split())
+    words = excerpt(cited.text, about=" ".join(claims))
+    if words != whole:
+        words = words.removesuffix("…")
+    opening = "" if whole.startswith(words) else "…"
+    closing = "" if whole.endswith(words) else "…"
+    return opening + words + closing
 
 
 def _linked(source: NumberedSource) -> Text:

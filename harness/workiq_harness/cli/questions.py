@@ -6,13 +6,14 @@ from contextlib import asynccontextmanager, redirect_stdout
 from pathlib import Path
 
 from workiq_harness.agent.agent import Agent
-from workiq_harness.agent.events import Answer, CallStarted, Event, TextWritten
+from workiq_harness.agent.events import Answer, Asked, CallFinished, CallStarted, Event, TextWritten
 from workiq_harness.agent.flow import Flow, save_flow
 from workiq_harness.cli.agent_setup import configured_model, open_agent
 from workiq_harness.cli.keyboard import confirmation
 from workiq_harness.cli.option_groups import ChatOptions, PrivacyOptions, settings_from
 from workiq_harness.cli.output import at_terminal
 from workiq_harness.cli.progress import Progress
+from workiq_harness.cli.spending import Spending
 from workiq_harness.cli.targets import target_from
 from workiq_harness.connections.in_process import OfflineTarget
 from workiq_harness.connections.target import Target
@@ -26,22 +27,38 @@ from workiq_mock.user_files import check_writable
 class Interview:
     def __init__(self, agent: Agent, progress: Progress, *, keep_events: bool = False) -> None:
         self.agent = agent
+        self.progress = progress
         self.events: list[Event] = []
+        self.spending: list[Spending] = []
+        """For each question, even one that was cut off."""
         self.failed = False
-        self._progress = progress
         self._keep_events = keep_events
 
     async def ask(self, question: str) -> None:
         stdout = sys.stdout
         # What a user's function prints is no part of the answer.
-        with self._progress.running(), redirect_stdout(sys.stderr):
-            async for event in self.agent.run(question):
+        with self.progress.running(), redirect_stdout(sys.stderr):
+            async for event in self.agent.run(question, on_unread=self._keep_unshown):
+                self._keep(event)
                 with redirect_stdout(stdout):
-                    self._progress.show(event)
-                if self._keep_events and not isinstance(event, TextWritten | CallStarted):
-                    self.events.append(event)
+                    self.progress.show(event)
                 if isinstance(event, Answer) and event.error is not None:
                     self.failed = True
+
+    def _keep_unshown(self, event: Event) -> None:
+        self._keep(event)
+        self.progress.note(event)
+
+    def _keep(self, event: Event) -> None:
+        if self._keep_events and not isinstance(event, TextWritten | CallStarted):
+            self.events.append(event)
+        match event:
+            case Asked():
+                self.spending.append(Spending())
+            case CallFinished():
+                self.spending[-1] += Spending(calls=1)
+            case Answer():
+                self.spending[-1] += Spending(credits=event.credits, usage=event.usage)
 
 
 def choose_progress(*, as_json: bool = False) -> Progress:
@@ -94,16 +111,21 @@ def _flow(privacy: PrivacyOptions, target: Target, session: Interview) -> Flow:
     if target.is_offline:
         return Flow(flow_format=1, target=target.name, privacy=None, events=session.events)
     from workiq_harness.agent.flow_scrubbing import FlowScrubber
+    from workiq_harness.connections.url import UrlTarget
     from workiq_harness.scrubbing.scrubber import Scrubber
     from workiq_harness.scrubbing.vault import Vault
 
+    name = target.name if target.is_tenant else "an MCP server"
+    advice = target.status_advice.values() if isinstance(target, UrlTarget) else ()
+    own_texts = [name, target.why_silent(), *advice]
     with Vault() as vault:
         labels = privacy.kept_labels or DEFAULT_KEPT_LABELS
         scrubber = Scrubber(vault, "flow", keep_text=privacy.keep_text, kept_labels=labels)
-        events = list(map(FlowScrubber(scrubber, session.agent.tools).scrub, session.events))
+        flow_scrubber = FlowScrubber(scrubber, session.agent.tools, own_texts)
+        events = [flow_scrubber.scrub(event) for event in session.events]
     return Flow(
         flow_format=1,
-        target=target.name if target.is_tenant else "an MCP server",
+        target=name,
         privacy="kept-text" if privacy.keep_text else "scrubbed",
         events=events,
     )

@@ -54,17 +54,21 @@ def quoted_answer(question: str, found: Message) -> str:
 
 
 def _quote(passage: Passage, question: str) -> str:
-    """From the sentence that shares most with the question, on to about three lines."""
     own_words = _QUOTED_MAIL.split(passage.text)[0]  # what a reply quotes is not its answer
-    text = " ".join(own_words.split())
+    title = f"{passage.title}: " if passage.title else ""
+    return MARKER.sub("", f'- {title}"{excerpt(own_words, question)}"') + f" [^{passage.id}]"
+
+
+def excerpt(whole: str, about: str) -> str:
+    """From the sentence that shares most with `about`, on to about three lines."""
+    text = " ".join(whole.split())
     if len(text) > _QUOTE_CHARACTERS:
-        sentences = _SENTENCE_END.split(own_words)
-        text = " ".join(" ".join(sentences[_best_of(sentences, question) :]).split())
+        sentences = _SENTENCE_END.split(whole)
+        text = " ".join(" ".join(sentences[_best_of(sentences, about) :]).split())
     if len(text) > _QUOTE_CHARACTERS:
         cut = text[:_QUOTE_CHARACTERS]
         text = cut.rpartition(". ")[0] + "." if ". " in cut else cut + "…"
-    title = f"{passage.title}: " if passage.title else ""
-    return MARKER.sub("", f'- {title}"{text}"') + f" [^{passage.id}]"
+    return text
 
 
 def _best_of(sentences: list[str], question: str) -> int:
