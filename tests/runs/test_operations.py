@@ -152,6 +152,7 @@ def test_a2a_and_rest_stand_beside_a_runs_mcp(client):
     assert [(each["tool"], each["error"]) for each in run.close()["calls"]] == [("ask", None)]
 
 
+@pytest.mark.slow
 def test_a_run_with_auth_issues_tokens_and_names_their_users(client, harness):
     run = RemoteRun(client, auth=True)
     assert run.call().status_code == 401

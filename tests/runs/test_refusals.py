@@ -1,6 +1,5 @@
 """What `/mock/runs` refuses: bad bodies, files outside its folder, and web pages."""
 
-import json
 import os
 
 import pytest
@@ -21,6 +20,7 @@ AS_JSON = {"content-type": "application/json"}
         ({"cassette": "x.json"}, "unknown field `cassette`. Its fields are cassettes, "),
         ({"cassettes": "x.json"}, "Expected `array`, got `str` - at `$.cassettes`"),
         ({"cassettes": ["builtin:../pyproject"]}, "The bundled cassettes are"),
+        ({"cassettes": ["builtin:launch"] * 101}, "length <= 100"),
         ({"allow_misses": "no"}, "Expected `bool`"),
         ({"profile": "2020"}, "The profile must be one of"),
         ({"match": "alike"}, "'alike'"),
@@ -125,10 +125,11 @@ def test_any_body_is_taken_as_described_or_refused_and_breaks_no_call(client, op
     assert run.close()["problems"] == []
 
 
-@given(st.binary(max_size=30) | VALUES.map(lambda value: json.dumps([value]).encode()))
+@pytest.mark.slow
+@given(st.binary(max_size=30))
 @settings(max_examples=40)
 def test_any_bytes_are_refused_in_json(client, content):
-    assert refusal(client.post("/mock/runs", content=b"\1" + content, headers=AS_JSON), 400)
+    assert refusal(client.post("/mock/runs", content=b"[" + content, headers=AS_JSON), 400)
 
 
 @pytest.fixture

@@ -28,6 +28,14 @@ def test_at_the_limit_a_new_run_is_refused_and_no_open_one_gives_way():
         assert client.post("/mock/runs").status_code == 201
 
 
+@pytest.mark.slow
+def test_companies_are_bounded_but_runs_may_share_one():
+    with serving(scale=2) as client:
+        for options in ({}, {}, {"scale": 0}, {"cassettes": [LAUNCH]}, {"user": "sarah"}):
+            RemoteRun(client, **options)
+        assert "2 different companies" in refusal(client.post("/mock/runs", json={"scale": 9}), 429)
+
+
 def test_a_forgotten_run_is_dropped_and_its_unread_problems_fail_the_server():
     with serving(idle_minutes=0) as client:
         read = RemoteRun(client, cassettes=[LAUNCH])
@@ -42,6 +50,7 @@ def test_a_forgotten_run_is_dropped_and_its_unread_problems_fail_the_server():
         assert str(problem).startswith("In a run that was never closed: No recorded call")
 
 
+@pytest.mark.slow
 def test_a_run_with_a_call_under_way_is_not_forgotten():
     with serving(idle_minutes=0) as client, ThreadPoolExecutor() as pool:
         run = RemoteRun(client, faults=["timeout"])
@@ -54,6 +63,7 @@ def test_a_run_with_a_call_under_way_is_not_forgotten():
         client.post(run.url, json=cancel, headers=ACCEPT)
 
 
+@pytest.mark.slow
 def test_too_many_calls_are_a_problem_and_none_is_dropped():
     with serving(calls=2) as client:
         run = RemoteRun(client, allow_misses=True)

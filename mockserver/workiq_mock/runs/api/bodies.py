@@ -16,6 +16,7 @@ from workiq_mock.errors import BadInput
 from workiq_mock.limits import MAX_NESTING, check_nesting
 from workiq_mock.options import MockOptions
 from workiq_mock.outcomes import AnyChange, MailChange
+from workiq_mock.runs.api import MAX_CASSETTES
 
 _Body = TypeVar("_Body", bound=Struct)
 
@@ -36,6 +37,7 @@ class Body(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 class RunOptions(MockOptions, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """The options of the pytest marker. With no cassette, the sandbox answers."""
 
+    cassettes: Annotated[tuple[str, ...], Meta(max_length=MAX_CASSETTES)] = ()
     match: tuple[str, ...] | str = ()  # type: ignore[assignment]  # the marker takes one alone
     allow_misses: Annotated[bool, Meta(description="a miss is not a problem")] = False
     require_all_played: Annotated[

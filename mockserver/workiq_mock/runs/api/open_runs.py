@@ -5,9 +5,14 @@ import secrets
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
+
+from starlette.types import ASGIApp
 
 from workiq_mock.errors import HarnessError
 from workiq_mock.http_app import http_app
+from workiq_mock.limits import MAX_SCALE
+from workiq_mock.options import MockOptions
 from workiq_mock.pipeline.log import CallLog
 from workiq_mock.runs.api import RUNS_PATH, Limits
 from workiq_mock.runs.api.refusals import Reason, RequestRefused
@@ -22,13 +27,17 @@ class OpenRun:
         self.id = secrets.token_hex(16)  # no test can come upon another's, or an earlier server's
         self.path = f"{RUNS_PATH}/{self.id}"
         self.run = run
-        self.app = http_app(run.mock)
         self._limits = limits
         self._additions = 0
         self._added_bytes = 0
         self._requests_under_way = 0
         self._last_used = time.monotonic()
         self._read_problems: list[str] = []
+
+    @cached_property
+    def app(self) -> ASGIApp:
+        """The run's own ways in."""
+        return http_app(self.run.mock)
 
     @property
     def is_forgotten(self) -> bool:
@@ -94,16 +103,11 @@ class OpenRuns:
         """Starts it. A run that is in use never gives way to a new one."""
         async with self._opening:
             self._drop([each for each in self._runs.values() if each.is_forgotten])
-            if len(self._runs) >= self.limits.runs:
-                raise RequestRefused(
-                    Reason.TOO_MANY_RUNS,
-                    f"The limit of {self.limits.runs:,} open runs is reached. "
-                    f"Close each with DELETE {RUNS_PATH}/ID when its test ends.",
-                )
-            await asyncio.to_thread(run.start)  # other runs are answered while files are read
+            self._check_room(run.options)
             opened = OpenRun(run, self.limits)
             with opened.adding(size, count=len(run.options.faults)):
-                self._runs[opened.id] = opened
+                await asyncio.to_thread(run.start)  # other runs are answered while files are read
+            self._runs[opened.id] = opened
             return opened
 
     def find(self, run_id: str) -> OpenRun:
@@ -126,8 +130,28 @@ class OpenRuns:
             runs, calls = counted(self._closed_runs, "run"), counted(self._their_calls, "call")
             self._log.tell(f"{RUNS_PATH}: {runs}, with {calls} apart from the server's own.")
 
+    def _check_room(self, wanted: MockOptions) -> None:
+        held = [each.run.options for each in self._runs.values()]
+        if len(held) >= self.limits.runs:
+            limit = f"{self.limits.runs:,} open runs"
+        elif _total_scale([*held, wanted]) > self.limits.scale:
+            limit = f"{self.limits.scale:,} different companies, each counted by its scale,"
+        else:
+            return
+        raise RequestRefused(
+            Reason.TOO_MANY_RUNS,
+            f"The limit of {limit} is reached. "
+            f"Close each run with DELETE {RUNS_PATH}/ID when its test ends.",
+        )
+
     def _drop(self, runs: list[OpenRun]) -> None:
         for opened in runs:
             self.close(opened)
             for problem in opened.unread_problems():
                 self._log.report(HarnessError(f"In a run that was never closed: {problem}"))
+
+
+def _total_scale(runs: list[MockOptions]) -> int:
+    """Runs with the same file, clock and scale share one company in memory."""
+    companies = {(each.sandbox_file, each.now, each.scale) for each in runs if each.uses_sandbox}
+    return sum(min(max(scale or 1, 1), MAX_SCALE) for _, _, scale in companies)
