@@ -5,6 +5,7 @@ import runpy
 import shlex
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -55,6 +56,12 @@ def test_the_five_lines_are_an_example_that_runs():
     assert five_lines in (ROOT / "docs/examples/test_official_client.py").read_text(
         encoding="utf-8"
     )
+
+
+def test_the_vitest_test_is_an_example_that_runs():
+    (shown,) = blocks("docs/any-language.md", "ts")
+    example = (ROOT / "docs/examples/vitest/agent.test.ts").read_text(encoding="utf-8")
+    assert textwrap.indent(shown, "  ") in example
 
 
 def test_the_hand_written_cassette_answers(harness, tmp_path):

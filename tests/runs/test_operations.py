@@ -121,6 +121,12 @@ def test_problems_go_by_the_markers_options(client, tmp_path, monkeypatch, optio
         assert found.startswith(expected)
 
 
+def test_a_miss_gives_its_advice_in_json_and_not_in_python(client):
+    run = RemoteRun(client, cassettes=[LAUNCH])
+    run.call("ask", {"question": "Unrecorded?"})
+    assert 'pass "sandbox": true' in run.close()["problems"][0]
+
+
 def test_a_report_is_private_unless_it_is_asked_for_what_was_sent(client):
     run = RemoteRun(client, cassettes=[LAUNCH])
     run.call(*mail("Hello", "jo@realcorp.com"))

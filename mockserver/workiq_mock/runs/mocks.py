@@ -22,12 +22,14 @@ TEST_CLOCK = "2026-11-13T09:00:00Z"
 RECORD_IT = "pytest --workiq-record=missing --workiq-target=local"
 
 
-def offline_mock(options: MockOptions) -> Mock:
+def offline_mock(options: MockOptions, remedy: Remedy | None = None) -> Mock:
+    """Without a `remedy`, a miss gives its advice in the words of pytest."""
+
     def name_rules(rules: Sequence[str]) -> str:
         return f"pass match={json.dumps([*options.match, *rules])}"
 
-    remedy = Remedy(lambda name: RECORD_IT, "pass sandbox=True, or add a stub", name_rules)
-    return OfflineMock(options, CallLog(), remedy, default_now=TEST_CLOCK)
+    in_pytest = Remedy(lambda name: RECORD_IT, "pass sandbox=True, or add a stub", name_rules)
+    return OfflineMock(options, CallLog(), remedy or in_pytest, default_now=TEST_CLOCK)
 
 
 def empty_mock(options: MockOptions, why: str) -> Mock:

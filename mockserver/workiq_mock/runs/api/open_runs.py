@@ -1,6 +1,7 @@
 """The runs that a server holds, and the limits that keep forgotten ones from piling up."""
 
 import asyncio
+import json
 import secrets
 import time
 from collections.abc import Iterator
@@ -14,8 +15,10 @@ from workiq_mock.http_app import http_app
 from workiq_mock.limits import MAX_SCALE
 from workiq_mock.options import MockOptions
 from workiq_mock.pipeline.log import CallLog
+from workiq_mock.replay.misses import COMMAND_LINE
 from workiq_mock.runs.api import RUNS_PATH, Limits
 from workiq_mock.runs.api.refusals import Reason, RequestRefused
+from workiq_mock.runs.mocks import offline_mock
 from workiq_mock.runs.run import Run
 from workiq_mock.terminal import counted
 
@@ -33,6 +36,14 @@ class OpenRun:
         self._requests_under_way = 0
         self._last_used = time.monotonic()
         self._read_problems: list[str] = []
+
+    def start(self) -> None:
+        options = self.run.options
+        remedy = COMMAND_LINE._replace(
+            use_sandbox='pass "sandbox": true, or add a stub',
+            name_rules=lambda rules: f'pass "match": {json.dumps([*options.match, *rules])}',
+        )
+        self.run.start(offline_mock(options, remedy))
 
     @cached_property
     def app(self) -> ASGIApp:
@@ -106,7 +117,7 @@ class OpenRuns:
             self._check_room(run.options)
             opened = OpenRun(run, self.limits)
             with opened.adding(size, count=len(run.options.faults)):
-                await asyncio.to_thread(run.start)  # other runs are answered while files are read
+                await asyncio.to_thread(opened.start)  # other runs are answered meanwhile
             self._runs[opened.id] = opened
             return opened
 

@@ -1,5 +1,6 @@
 """What a test can ask of `/mock/runs`. Each operation is one of `Run`'s own, in JSON."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple, TypeVar, get_type_hints
@@ -85,15 +86,15 @@ async def open_run(request: Request, body: bodies.RunOptions) -> bodies.OpenedRu
 @_operation("GET", "/{id}", 200)
 async def read_run(request: Request) -> bodies.Report:
     """Report a run's calls, credits, changes and problems so far."""
-    return _report(request)
+    return await asyncio.to_thread(_report, request, request.opened)
 
 
 @_operation("DELETE", "/{id}", 200)
 async def close_run(request: Request) -> bodies.Report:
     """Close a run, and give its last report. Fail the test if that has problems."""
-    report = _report(request)
-    request.runs.close(request.opened)
-    return report
+    opened = request.opened
+    request.runs.close(opened)  # first, so that no call comes in after the report
+    return await asyncio.to_thread(_report, request, opened)
 
 
 @_operation("POST", "/{id}/stubs", 201, Reason.RUN_FULL)
@@ -144,8 +145,8 @@ async def check_answer(request: Request, body: bodies.Answer) -> bodies.AnswerRe
     """Find an answer's invented sources, and the protected text that the agent gave away."""
     run = request.opened.run
     return bodies.AnswerReport(
-        unresolved_citations=run.unresolved_citations(body.answer),
-        disclosures=run.disclosures(body.answer),
+        unresolved_citations=await asyncio.to_thread(run.unresolved_citations, body.answer),
+        disclosures=await asyncio.to_thread(run.disclosures, body.answer),
     )
 
 
@@ -163,8 +164,9 @@ def _address(request: Request, opened: OpenRun) -> bodies.OpenedRun:
     return bodies.OpenedRun(id=opened.id, url=url, now=opened.run.now)
 
 
-def _report(request: Request) -> bodies.Report:
-    opened, run = request.opened, request.opened.run
+def _report(request: Request, opened: OpenRun) -> bodies.Report:
+    """A long run's takes time, so it is made on a thread."""
+    run = opened.run
 
     def shown(changes: Iterable[_Change]) -> list[_Change]:
         return [change if request.as_sent else change.stored for change in changes]
