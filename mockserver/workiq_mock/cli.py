@@ -3,8 +3,9 @@
 import gc
 import signal
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -27,32 +28,38 @@ def serve(options: MockOptions, http: HttpPort = None, calls_file: CallsFile = N
     mock = OfflineMock(options, log)
     gc.freeze()
     gc.enable()
-    with (
-        _saving_calls(calls_file, mock),
-        suppress(KeyboardInterrupt),  # the usual way to stop a server
-    ):
-        if http is None:
-            serve_stdio(mock)
+    serve_to_end = partial(serve_stdio, mock) if http is None else partial(_serve_http, mock, http)
+    with suppress(KeyboardInterrupt):  # the usual way to stop a server
+        if calls_file is None:
+            serve_to_end()
         else:
-            _serve_http(mock, http)
+            _serve_and_save(serve_to_end, mock, calls_file)
     if mock.log.problem_count:
         notice(f"Failed: {mock.log.summary()}.")
     return 1 if mock.log.problem_count else 0
 
 
-@contextmanager
-def _saving_calls(path: str | None, mock: OfflineMock) -> Iterator[None]:
-    if path is None:
-        yield
-        return
+def _serve_and_save(serve_to_end: Callable[[], None], mock: OfflineMock, path: str) -> None:
+    """A client that closes our stdin may send a signal too, at any moment of the saving.
+
+    Only the first signal interrupts, so a second try always gets through.
+    """
     from workiq_mock.calls_file import check_calls_file, save_calls
 
+    was_interrupted = False
+
+    def interrupt_once() -> None:
+        nonlocal was_interrupted
+        if not was_interrupted:
+            was_interrupted = True
+            raise KeyboardInterrupt
+
     check_calls_file(path, mock)
-    try:
-        yield
-    finally:
-        # A client that has closed our stdin may follow up with a signal at once.
-        with on_signals([signal.SIGINT, *STOP_SIGNALS], lambda: None):
+    with on_signals([signal.SIGINT, *STOP_SIGNALS], interrupt_once):
+        try:
+            serve_to_end()
+            save_calls(path, mock)
+        except KeyboardInterrupt:
             save_calls(path, mock)
 
 
