@@ -77,10 +77,11 @@ class Mock:
         self.users = Users(options)
         served = [tool["name"] for tool in origin.identity.tools]
         self.faults = Faults(self.profile, served, options.faults)
-        self.stubs = StubStage(self.profile, self._answer_without_stubs)
+        self.stubs = StubStage(self.profile, self._recording_of, self._answer_without_stubs)
         self._origin = origin
         self._authority: Authority | None = None
-        self._behind_stubs = [*replay_stages(players), *origin.stages]
+        self._replay = replay_stages(players)
+        self._behind_stubs = [*self._replay, *origin.stages]
         self._is_write = WriteRule(origin.identity.tools, work_iq=self._is_work_iq)
         self._stores: Sequence[Store] = [origin.recorder, *players] if origin.recorder else players
         self._show = partial(shown_form, self._stores)
@@ -166,6 +167,11 @@ class Mock:
     def _bill(self, call: IncomingCall) -> None:
         if self._is_work_iq and not call.graph:
             self.log.budget.spend(call.tool)
+
+    def _recording_of(self, call: IncomingCall) -> Reply | None:
+        with self._lock:
+            answer = None if call.graph else _first_answer(self._replay, call)
+        return answer if isinstance(answer, Reply) else None
 
     def _answer_without_stubs(self, call: IncomingCall) -> Reply | Pending:
         with self._lock:

@@ -1,7 +1,7 @@
 """Answers that a test supplies, which come before any cassette."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 
 from msgspec import Struct
@@ -19,6 +19,7 @@ from workiq_mock.pipeline.calls import (
     result_reply,
 )
 from workiq_mock.replay.keys import CallKeys
+from workiq_mock.stubbed_paths import StubbedPaths
 
 Result = JsonObject | str
 Condition = JsonObject | Callable[[JsonObject], bool]
@@ -30,16 +31,27 @@ class Stub(Struct):
     when: Condition
     remaining: int | None
 
+    def serves(self, tool: str) -> bool:
+        return tool == self.tool
+
 
 class StubStage:
-    """The first stub that fits a call answers it. `otherwise` takes a call that none fits."""
+    """The first stub that fits a call answers it. `otherwise` takes a call that none fits.
+
+    `recorded` gives a call's recording, if a cassette has one.
+    """
 
     def __init__(
-        self, profile: Profile, otherwise: Callable[[IncomingCall], Reply | Pending]
+        self,
+        profile: Profile,
+        recorded: Callable[[IncomingCall], Reply | None],
+        otherwise: Callable[[IncomingCall], Reply | Pending],
     ) -> None:
         self._profile = profile
+        self._recorded = recorded
         self._otherwise = otherwise
-        self._stubs: list[Stub] = []
+        self._stubs: list[Stub | StubbedPaths] = []
+        self._paths = StubbedPaths(profile)
         self._lock = threading.Lock()
 
     @property
@@ -47,20 +59,39 @@ class StubStage:
         return bool(self._stubs)
 
     def has(self, tool: str) -> bool:
-        return any(stub.tool == tool for stub in self._stubs)
+        return any(stub.serves(tool) for stub in self._stubs)
 
     def add(self, stub: Stub) -> None:
         self._stubs.append(stub)
 
+    def add_path(self, path: str, data: JsonObject) -> None:
+        """All paths take their turn together, where the first was added."""
+        self._paths.add(path, data)
+        with self._lock:
+            if self._paths not in self._stubs:
+                self._stubs.append(self._paths)
+
     def answer(self, call: IncomingCall) -> Pending | None:
         """A stub can hold the test's own code, which may be slow, so it is tried on a thread."""
         if self._stubs and self.has(call.tool):
-            return Pending("stub", partial(self._work, call), billed=False)
+            return Pending("stub", partial(self._work, self._stubs, call), billed=False)
         return None
 
-    def _work(self, call: IncomingCall, notify: Notify, cancellation: Cancellation) -> Reply | None:
-        for stub in self._stubs:
-            if stub.tool == call.tool and self._takes(stub, call):
+    def _work(
+        self,
+        stubs: Sequence[Stub | StubbedPaths],
+        call: IncomingCall,
+        notify: Notify,
+        cancellation: Cancellation,
+    ) -> Reply | None:
+        for position, stub in enumerate(stubs):
+            if isinstance(stub, StubbedPaths):
+                if stub.entries_for(call):
+                    later = partial(
+                        self._work, stubs[position + 1 :], notify=notify, cancellation=cancellation
+                    )
+                    return stub.answer(call, self._recorded, later)
+            elif stub.serves(call.tool) and self._takes(stub, call):
                 result = stub.result(call.arguments) if callable(stub.result) else stub.result
                 return result_reply(
                     "stub", text_result(result) if isinstance(result, str) else result

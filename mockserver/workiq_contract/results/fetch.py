@@ -1,6 +1,6 @@
 """`fetch` results: one entry for each path, in the order of the paths."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -71,3 +71,23 @@ def build_fetch(
     note = {} if top is None else {"note": TOP_NOTE.format(top)}
     failed = any(failure_in(entry) for entry in entries)
     return data_result(profile, {"results": list(entries), **note}, failed=failed)
+
+
+def with_entries(result: JsonObject, entries: Mapping[int, JsonObject], paths: int) -> JsonObject:
+    """A result for all `paths`, or for only the others, with `entries` in their positions.
+
+    One that failed as a whole has no positions, and stays as it is.
+    """
+    body = result.get("structuredContent")
+    given = body.get("results") if isinstance(body, dict) else None
+    if not isinstance(given, list) or len(given) not in (paths, paths - len(entries)):
+        return result
+    if len(given) == paths:
+        given = [entry for at, entry in enumerate(given) if at not in entries]
+    others = iter(given)
+    merged = [entries[at] if at in entries else next(others) for at in range(paths)]
+    failed = any(failure_in(entry) for entry in merged)
+    return result | {
+        "structuredContent": {**result["structuredContent"], "results": merged},
+        "isError": failed,
+    }

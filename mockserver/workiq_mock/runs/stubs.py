@@ -2,17 +2,19 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
+from difflib import get_close_matches
 from typing import Any
 
 from msgspec.structs import replace
 
 from workiq_contract import JsonObject
 from workiq_contract.citations import Source
-from workiq_contract.graph_paths import canonical_path
+from workiq_contract.profiles import PROFILES
 from workiq_contract.results.ask import build_ask, cite, in_form_of
-from workiq_contract.results.fetch import build_fetch, found_entry
 from workiq_contract.results.retrieve_builder import Found, build_retrieval
+from workiq_contract.tools import CLI_TOOLS, argument_schemas
+from workiq_mock.errors import BadInput
 from workiq_mock.mock import Mock
 from workiq_mock.stubs import Condition, Result, Stub
 
@@ -28,8 +30,7 @@ class Stubs:
 
     def __init__(self, mock: Mock) -> None:
         self._profile = mock.profile
-        self._stage = mock.stubs
-        self._pages: dict[tuple[str, ...], Any] = {}
+        self._mock = mock
 
     def __call__(
         self,
@@ -44,7 +45,8 @@ class Stubs:
             raise ValueError(
                 'An MCP result needs "content". stub.fetch(path, data) wraps Graph data.'
             )
-        self._stage.add(Stub(tool, result, when or {}, times))
+        self._check_names(tool, when if isinstance(when, dict) else ())
+        self._mock.stubs.add(Stub(tool, result, when or {}, times))
 
     def retrieve(
         self, *hits: Found | str, when: Condition | None = None, times: int | None = None
@@ -78,19 +80,26 @@ class Stubs:
         self(self._profile.ask_tool, result, when=when, times=times)
 
     def fetch(self, path: str, data: JsonObject | list[Any]) -> None:
-        """A list is a collection. A path with no query answers for every query on it."""
-        if not self._pages:
-            self("fetch", self._fetched, when=lambda given: bool(self._data_for(given)))
-        self._pages[tuple(canonical_path(path))] = (
-            {"value": data} if isinstance(data, list) else data
+        """Graph's data at one path, for `fetch` and `call_function`. A list is a collection.
+
+        A path with no query answers for every query on it.
+        """
+        self._mock.stubs.add_path(path, {"value": data} if isinstance(data, list) else data)
+
+    def _check_names(self, tool: str, arguments: Iterable[str]) -> None:
+        """A stub with a misspelt name would never answer, and nothing would say why."""
+        of_any_date = (listed for profile in PROFILES.values() for listed in profile.tools)
+        tools = [*self._mock.identity.tools, *of_any_date]
+        _require_known(tool, {listed["name"] for listed in tools} | CLI_TOOLS, "There is no tool")
+        declared = {name for listed in tools for name in argument_schemas(tool, [listed])}
+        for name in arguments if declared else ():
+            _require_known(name, declared, f"`{tool}` has no argument")
+
+
+def _require_known(name: str, known: Set[str], problem: str) -> None:
+    if name not in known:
+        close = get_close_matches(name, known, n=1)
+        hint = (
+            f"The nearest is {close[0]!r}." if close else f"There are: {', '.join(sorted(known))}."
         )
-
-    def _data_for(self, arguments: JsonObject) -> list[Any]:
-        """Empty unless every path of the call has a stub."""
-        paths = arguments.get("entityUrls")
-        keys = [tuple(canonical_path(str(p))) for p in (paths if isinstance(paths, list) else ())]
-        pages = [self._pages.get(key, self._pages.get(key[:1])) for key in keys]
-        return [] if None in pages else pages
-
-    def _fetched(self, arguments: JsonObject) -> JsonObject:
-        return build_fetch(self._profile, [found_entry(data) for data in self._data_for(arguments)])
+        raise BadInput(f"{problem} {name!r} to stub. {hint}")
