@@ -11,12 +11,17 @@ from msgspec import Struct
 from workiq_contract import JsonObject
 from workiq_contract.credits import DEFAULT_RATES, Rates
 from workiq_contract.errors import read_failure
-from workiq_mock.errors import HarnessError
+from workiq_mock.errors import CassetteMiss, HarnessError
 from workiq_mock.pipeline.budget import Budget
 from workiq_mock.pipeline.calls import IncomingCall, Reply
 from workiq_mock.terminal import counted
 
 _PROBLEMS_KEPT_OF_A_TYPE = 100
+_LACKING = (
+    "The sandbox cannot answer this call to `{tool}`.\n"
+    "  reason    {reason}\n"
+    "  next      change the call, or answer it with a stub or a cassette"
+)
 
 
 class Shown(Struct):
@@ -54,9 +59,15 @@ class LoggedCall(Struct):
 
     @property
     def result(self) -> JsonObject | None:
+        sent = self.result_as_sent
+        return sent and self.show(self).mask(sent)
+
+    @property
+    def result_as_sent(self) -> JsonObject | None:
+        """It may quote what is private in the call, so it is only to be compared."""
         if self.reply is None or not self.reply.result:
             return None
-        result: JsonObject = self.show(self).mask(msgspec.json.decode(self.reply.result))
+        result: JsonObject = msgspec.json.decode(self.reply.result)
         return result
 
     @property
@@ -130,6 +141,9 @@ class CallLog:
         entry.reply, entry.answered_by = reply, reply.answered_by
         if reply.problem:
             self.report(reply.problem)
+        for reason in reply.lacking:
+            shown = entry.show(entry).mask(reason)
+            self.report(CassetteMiss(_LACKING.format(tool=entry.tool, reason=shown)))
         if reply.is_by_rule and reply.recording not in self._noticed:
             self._noticed.add(reply.recording)
             self.tell(f"{entry.tool} was answered by {reply.recording}.")

@@ -25,8 +25,10 @@ class GraphRefusal(Refusal):
 class Lacking(Refusal):
     """Something that the service may well do, said so that nobody takes it for the service."""
 
+    STATUS = 501
+
     def __init__(self, what: str) -> None:
-        super().__init__(501, f"{OWN_VOICE} {what}")
+        super().__init__(self.STATUS, f"{OWN_VOICE} {what}")
 
 
 class Invalid(Refusal):

@@ -22,7 +22,7 @@ from workiq_mock.sandbox.company.directory import Person
 from workiq_mock.sandbox.company.items import Item
 from workiq_mock.sandbox.company.kinds.mail import Mail
 from workiq_mock.sandbox.company.loading import load_company
-from workiq_mock.sandbox.refusals import OWN_VOICE, Refusal
+from workiq_mock.sandbox.refusals import OWN_VOICE, Lacking, Refusal
 from workiq_mock.sandbox.tools import ask, retrieve, scopes
 from workiq_mock.sandbox.view import Run, View
 
@@ -123,13 +123,16 @@ class Sandbox:
             if "agentId" in self._schemas[call.tool]["properties"]:
                 scopes.agent_of(view, call.arguments)
             result = TOOLS[call.tool](view, call.arguments)
+            lacking = _lacked_paths(result) if call.tool == "fetch" else ()
         except Refusal as refusal:
             result = self._refused(call, refusal)
+            lacking = (str(refusal.error),) if isinstance(refusal, Lacking) else ()
         return Reply(
             answered_by="sandbox",
             result=msgspec.json.encode(result),
             duration_ms=typical_duration_ms(current_name(call.tool)),
             billed=call.tool not in CLI_TOOLS,
+            lacking=tuple(reason.removeprefix(OWN_VOICE).strip() for reason in lacking),
         )
 
     def _view_of(self, name: str | None) -> View:
@@ -156,3 +159,9 @@ class Sandbox:
                 self._run.profile, entries * (len(call.arguments["entityUrls"]) or 1)
             )
         return errors.structured_error(refusal.status, refusal.error)
+
+
+def _lacked_paths(fetched: JsonObject) -> tuple[str, ...]:
+    """Each path of a `fetch` fails by itself, inside the result."""
+    failures = errors.read_failures(fetched)
+    return tuple(failure.message for failure in failures if failure.status == Lacking.STATUS)
