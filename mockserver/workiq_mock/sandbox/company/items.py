@@ -16,6 +16,8 @@ from workiq_mock.sandbox.company import ids
 from workiq_mock.sandbox.company.directory import Person, Readers
 from workiq_mock.sandbox.conditions import Condition, Tag, any_of, tagged
 
+WITHHELD = "(protected)"
+
 
 class Item(Struct, frozen=True, kw_only=True, gc=False):
     is_searched: ClassVar[bool] = True
@@ -37,6 +39,11 @@ class Item(Struct, frozen=True, kw_only=True, gc=False):
     def key(self) -> str:
         """Unique in the company, which the service's own ids are not for every kind."""
         return self.id
+
+    @property
+    def shown_text(self) -> str:
+        """For Graph's entities, which have no way to say that a text must not be used."""
+        return WITHHELD if self.protected else self.text
 
     @property
     def etag(self) -> str:

@@ -111,7 +111,7 @@ def _body(event: Event) -> JsonObject:
     if meeting.html:
         return {"contentType": "html", "content": meeting.html}
     joining = f"\n\nMicrosoft Teams meeting\n\nJoin: {meeting.join_url}"
-    return html_body(meeting.text + joining if meeting.is_online else meeting.text)
+    return html_body(meeting.shown_text + (joining if meeting.is_online else ""))
 
 
 def _original_start(event: Event) -> str | None:
@@ -144,7 +144,7 @@ EVENT = Shape[Event](
         "isReminderOn": lambda e: e.meeting.marks_of(e.owner).is_reminder_on,
         "hasAttachments": False,
         "subject": lambda e: e.meeting.title,
-        "bodyPreview": lambda e: preview(e.meeting.text),
+        "bodyPreview": lambda e: preview(e.meeting.shown_text),
         "importance": "normal",
         "sensitivity": lambda e: e.meeting.sensitivity,
         "isAllDay": lambda e: e.meeting.is_all_day,

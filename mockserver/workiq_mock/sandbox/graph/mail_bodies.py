@@ -26,8 +26,8 @@ def text_as_html(text: str) -> str:
 def whole_html(mail: Mail) -> str:
     zone = zone_named(mail.author.time_zone)
     earlier = [_quoted(quoted, zone) for quoted in _thread_before(mail)]
-    if mail.html is None:
-        letter = Letter(mail.text, _sender(mail), mail.conversation, mail.title, mail.style)
+    if mail.html is None or mail.protected:
+        letter = Letter(mail.shown_text, _sender(mail), mail.conversation, mail.title, mail.style)
         return mail_html(letter._replace(earlier=earlier, weight=mail.weight))
     if earlier:
         quotes = mail_html(Letter("", Sender(mail.author.name), mail.conversation, earlier=earlier))
@@ -53,13 +53,15 @@ def body_preview(mail: Mail) -> str:
 
 def _own_text(mail: Mail) -> str:
     """The `text` of a forwarded mail holds the original too, for searches to find."""
-    return html_to_text(mail.html) if mail.html is not None and mail.earlier else mail.text
+    if mail.html is not None and mail.earlier and not mail.protected:
+        return html_to_text(mail.html)
+    return mail.shown_text
 
 
 def _thread_before(mail: Mail) -> Iterator[Mail]:
-    """The newest first. Only a protected mail can quote a protected one."""
+    """The newest first, as far as a protected one."""
     earlier = mail.earlier
-    while earlier and (mail.protected or not earlier.protected):
+    while earlier and not earlier.protected:
         yield earlier
         earlier = earlier.earlier
 

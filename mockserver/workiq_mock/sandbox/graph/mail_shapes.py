@@ -119,9 +119,9 @@ ATTACHMENT = Shape[Attachment](
     derived=True,
 )
 _SEARCHED: dict[str, Callable[[Mail], str]] = {
-    "": lambda mail: f"{mail.title} {mail.text} {names_and_addresses(mail.author)}",
+    "": lambda mail: f"{mail.title} {mail.shown_text} {names_and_addresses(mail.author)}",
     "subject": lambda mail: mail.title,
-    "body": lambda mail: mail.text,
+    "body": lambda mail: mail.shown_text,
     "from": lambda mail: names_and_addresses(mail.author),
     "to": lambda mail: names_and_addresses(*mail.to),
     "cc": lambda mail: names_and_addresses(*mail.cc),

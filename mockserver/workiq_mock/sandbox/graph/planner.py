@@ -145,7 +145,7 @@ TASK_DETAILS = Shape[Task](
     {
         "@odata.etag": details_etag,
         "id": lambda task: task.id,
-        "description": lambda task: task.text,
+        "description": lambda task: task.shown_text,
         "previewType": lambda task: task.preview,
         "references": lambda task: task.references,
         "checklist": _checklist,

@@ -68,7 +68,7 @@ def _body(message: Message) -> JsonObject:
         return {"contentType": "html", "content": "<systemEventMessage/>" if message.event else ""}
     if message.written_body:
         return message.written_body
-    text = message.text
+    text = message.shown_text
     if not (message.thread.team or message.mentioned or "\n" in text or "://" in text):
         return {"contentType": "text", "content": text}
     names = {f"@{person.name}": person.name for person in message.mentioned}
@@ -99,7 +99,7 @@ def quotation(message: Message) -> JsonObject:
     """The attachment by which another message quotes this one."""
     quoted = {
         "messageId": message.id,
-        "messagePreview": message.text,
+        "messagePreview": message.shown_text,
         "messageSender": _sender(message),
     }
     return {

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from workiq_mock.sandbox.company.clock import spoken_date, spoken_time
 from workiq_mock.sandbox.company.directory import Person
-from workiq_mock.sandbox.company.items import Item, Kind
+from workiq_mock.sandbox.company.items import WITHHELD, Item, Kind
 from workiq_mock.sandbox.conditions import Condition
 from workiq_mock.sandbox.questions.period_pieces import midnight
 from workiq_mock.sandbox.questions.periods import EARLIEST, LATEST
@@ -18,7 +18,6 @@ from workiq_mock.sandbox.search.topic import Window
 from workiq_mock.sandbox.view import View
 
 _EXCERPT = 300
-WITHHELD = "(protected)"
 SOFT_STATES = ("in channels", "in chats", "remaining", "document", "addressed to you")
 """These narrow the subjects that have them, and are only a manner of speaking for the others."""
 
