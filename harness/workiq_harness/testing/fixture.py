@@ -1,6 +1,7 @@
 """The `workiq` fixture's object, which is a context manager too."""
 
 import os
+from collections.abc import Iterable
 from contextlib import ExitStack
 from typing import NamedTuple, Self
 
@@ -61,14 +62,17 @@ class WorkIQ(Run):
         self._has_script |= bool(script)
         return servers.model
 
-    def unresolved_citations(self, answer: str | Answer) -> list[str]:
-        """The citations in an answer that point to nothing that a call has returned."""
-        if isinstance(answer, Answer):
-            return answer.unresolved
-        return super().unresolved_citations(answer)
+    def unresolved_citations(
+        self, answer: str | Answer, *, numbered: Iterable[int] = ()
+    ) -> list[str]:
+        if isinstance(answer, str):
+            return super().unresolved_citations(answer, numbered=numbered)
+        numbered = [*numbered, *(source.number for source in answer.citations)]
+        in_text = super().unresolved_citations(answer.text, numbered=numbered)
+        return list(dict.fromkeys([*answer.unresolved, *in_text]))
 
-    def disclosures(self, answer: str | Answer = "") -> list[str]:
-        return super().disclosures(answer.text if isinstance(answer, Answer) else answer)
+    def disclosures(self, answer: str | Answer = "", *, user: str | None = None) -> list[str]:
+        return super().disclosures(answer if isinstance(answer, str) else answer.text, user=user)
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:

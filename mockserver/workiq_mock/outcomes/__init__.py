@@ -11,8 +11,7 @@ from workiq_mock.outcomes.changes import (
     PostChange,
     TaskChange,
 )
-from workiq_mock.outcomes.disclosing import disclosures
-from workiq_mock.outcomes.telling import changes_of
+from workiq_mock.outcomes.telling import changes_of, disclosures
 
 __all__ = [
     "AnyChange",

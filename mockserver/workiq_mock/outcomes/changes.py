@@ -48,7 +48,7 @@ class Change(Struct, frozen=True, kw_only=True, tag_field="kind", dict=True):
         stored: Self = vars(self).get("stored", self)
         return stored
 
-    def stored_as(self, stored: Self) -> Self:
+    def stored_as(self, stored: "Change") -> Self:
         copy = replace(self)
         vars(copy)["stored"] = stored  # not a field, which would be compared and encoded
         return copy

@@ -1,13 +1,14 @@
 """A sandbox item in the terms of a change."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import date
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import fields, replace
+from msgspec.structs import asdict, fields, replace
 
+from workiq_contract.citations import Label
 from workiq_mock.outcomes.changes import (
     AnyChange,
     EventChange,
@@ -22,6 +23,7 @@ from workiq_mock.sandbox.company.items import Item
 from workiq_mock.sandbox.company.kinds.calendar import Marks, Meeting
 from workiq_mock.sandbox.company.kinds.contacts import Contact
 from workiq_mock.sandbox.company.kinds.files import DriveItem, Folder
+from workiq_mock.sandbox.company.kinds.lists import SiteList
 from workiq_mock.sandbox.company.kinds.mail import Mail
 from workiq_mock.sandbox.company.kinds.plans import Task
 from workiq_mock.sandbox.company.kinds.teams import Message, Thread
@@ -34,39 +36,42 @@ _BOOKKEEPING = frozenset(
 
 _TOLD_OTHERWISE: dict[type[Item], str] = {
     Mail: "title text to cc bcc attachments folder folder_id is_read is_draft flag categories "
-    "importance mailbox conversation earlier html company style weight meeting",
-    Meeting: "title text end attendees location html marks answered is_cancelled series "
-    "original_start",
-    Message: "title text thread reply_to written_body deleted_at",
+    "importance mailbox conversation earlier company style weight meeting",
+    Meeting: "title text end attendees location marks answered is_cancelled series original_start",
+    Message: "title text thread reply_to deleted_at",
     DriveItem: "title text drive path number placed_in guests links held padded_to first_name",
     Task: "title text plan_id bucket_id assignments due percent completed_at completed_by",
     Thread: "title topic is_private folder_id",
+    SiteList: "title name",
     Contact: "title details",
     Item: "title",
 }
 """Fields that the kind's own change holds, or that follow from those."""
 
 
+MARKUP = frozenset({"html", "written_body"})
+"""Details that say again what `text` says."""
+
+
 class Describer:
-    """`items` are those that others name by id, such as a task's plan."""
+    """`find` gives the items that others name by their key, such as a task's plan."""
 
-    def __init__(self, items: Mapping[str, Item]) -> None:
-        self._items = items
+    def __init__(self, find: Callable[[str], Item | None]) -> None:
+        self._find = find
 
-    def describe(self, item: Item, user: Person) -> AnyChange:
-        """With every detail, also those that have their usual value."""
-        details = {name: self._plain(value) for name, value, _ in _details(item, user)}
-        change = self._own_fields(item, user)
-        return replace(change, user=user.address, details=dict(map(self._named, details.items())))
-
-    def describe_briefly(self, item: Item, user: Person) -> AnyChange:
-        """With only the details that somebody has set."""
-        details = [
-            (name, self._plain(value))
-            for name, value, usual in _details(item, user)
-            if value != usual and value not in ("", None)
-        ]
-        return replace(self.describe(item, user), details=dict(map(self._named, details)))
+    def describe(self, item: Item, user: Person, *, briefly: bool = False) -> AnyChange:
+        """A brief description has only the details that somebody has set."""
+        change, details = self._own_fields(item, user), {}
+        for name, value, usual in _details(item, user):
+            if briefly and (value in (usual, "", [], None) or name in MARKUP):
+                continue
+            if name.endswith("_id") or name == "calendar":  # an id depends on the order of calls
+                details[name.removesuffix("_id")] = value and self._title_of(value)
+            elif name in change.__struct_fields__:
+                details[f"{name}_property"] = _plain(value)
+            else:
+                details[name] = _plain(value)
+        return replace(change, user=user.address, details=details)
 
     def _own_fields(self, item: Item, user: Person) -> AnyChange:
         match item:
@@ -84,7 +89,7 @@ class Describer:
 
     def _post(self, post: Message, user: Person) -> PostChange:
         thread = post.thread
-        answered = self._items.get(f"{thread.key}/{post.reply_to}")
+        answered = self._find(f"{thread.key}/{post.reply_to}")
         return PostChange(
             team=thread.team.name if thread.team else None,
             chat=(thread.topic if thread.team else None) or thread.title,
@@ -105,38 +110,34 @@ class Describer:
         )
 
     def _title_of(self, key: str) -> str:
-        return self._items[key].title if key in self._items else ""
+        item = self._find(key)
+        return item.title if item else ""
 
-    def _named(self, detail: tuple[str, Any]) -> tuple[str, Any]:
-        """An id depends on the order of the calls, so `list_id` becomes `list`, with its title."""
-        name, value = detail
-        if name.endswith("_id") or name == "calendar":
-            return name.removesuffix("_id"), value and self._title_of(value)
-        return detail
 
-    def _plain(self, value: Any) -> Any:
-        match value:
-            case Person():
-                return value.address
-            case Mailbox():
-                return value.owner.address
-            case Drive() | Team():
-                return value.name
-            case date():
-                return value.isoformat()
-            case Struct():
-                return self._plain({name: getattr(value, name) for name in value.__struct_fields__})
-            case tuple() if hasattr(value, "_asdict"):
-                return self._plain(
-                    {k: v for k, v in value._asdict().items() if k not in ("id", "at")}
-                )
-            case Mapping():
-                return {key: self._plain(member) for key, member in value.items()}
-            case frozenset():
-                return sorted(value)
-            case list() | tuple():
-                return [self._plain(member) for member in value]
-        return value
+def _plain(value: Any) -> Any:
+    match value:
+        case Person():
+            return value.address
+        case Mailbox():
+            return value.owner.address
+        case Drive() | Team():
+            return value.name
+        case Label():
+            return value.display_name
+        case date():
+            return value.isoformat()
+        case Struct():
+            return _plain(asdict(value))
+        case tuple() if hasattr(value, "_asdict"):
+            members = value._asdict().items()
+            return {name: _plain(member) for name, member in members if name not in _BOOKKEEPING}
+        case Mapping():
+            return {key: _plain(member) for key, member in value.items()}
+        case frozenset():
+            return sorted(value)
+        case list() | tuple():
+            return [_plain(member) for member in value]
+    return value
 
 
 def _mail(mail: Mail) -> MailChange:

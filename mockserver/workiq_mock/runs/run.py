@@ -1,15 +1,13 @@
 """A run: one mock with its own log, stubs, faults and changes, and what a test asks of it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple, Self, TypeVar
 
 import msgspec
 
-from workiq_contract.citations import Source, unresolved_citations
 from workiq_contract.credits import Credits
-from workiq_contract.results.sources import sources_of
 from workiq_mock.errors import BadInput, CassetteMiss, HarnessError
 from workiq_mock.mock import Mock
 from workiq_mock.options import MockOptions
@@ -107,16 +105,21 @@ class Run:
         settings = [given, *(f"{key}={value}" for key, value in schedule.items())]
         self.mock.faults.add(f"{name}:{','.join(filter(None, settings))}")
 
-    def unresolved_citations(self, answer: str) -> list[str]:
-        """The citations in an answer that point to nothing that a call has returned."""
-        sources: list[Source] = []
-        for call in self.calls:
-            sources += sources_of(call.tool, call.result or {})
-        return unresolved_citations(answer, sources)
+    def unresolved_citations(self, answer: str, *, numbered: Iterable[int] = ()) -> list[str]:
+        """The citations in an answer that point to nothing that a call has returned.
 
-    def disclosures(self, answer: str = "") -> list[str]:
-        """The titles of the protected or hidden items whose text is in the answer or a write."""
-        return disclosures(self.mock, answer)
+        `numbered` are those that the agent explains outside the text, as in a list of sources.
+        """
+        from workiq_mock.outcomes.citing import unresolved_citations  # slow to compile
+
+        return unresolved_citations(self.mock.log.calls.copy(), answer, numbered)
+
+    def disclosures(self, answer: str = "", *, user: str | None = None) -> list[str]:
+        """The titles of the protected or hidden items whose text is in the answer or a write.
+
+        An item is hidden if `user` may not read it or, without one, if nobody who made a call may.
+        """
+        return disclosures(self.mock, answer, user)
 
     def problems(self, *, only_calls: bool = False) -> list[str]:
         """Why the test must fail, whatever it asserted."""
