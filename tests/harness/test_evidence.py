@@ -143,8 +143,8 @@ class TestCausesInAScrubbedFlow:
     @pytest.mark.parametrize(
         ("fault", "cause"),
         [
-            ("timeout", "[scrubbed] timed out: no answer to `retrieve` in 2 s."),
-            ("dropped-connection", "The connection to [scrubbed] failed:"),
+            ("timeout", "an MCP server timed out: no answer to `retrieve` in 2 s."),
+            ("dropped-connection", "The connection to an MCP server failed:"),
             ("not-entitled", errors.NOT_ENTITLED),
             ("http-503", "answered HTTP 503 Service Unavailable."),
         ],

@@ -204,6 +204,16 @@ class TestChat:
         assert self.asked(tmp_path, f"{self.UP} Hvor?\r", *history) == ["Når? Hvor?"]
         assert path.read_text(encoding="utf-8").split("\n")[1:] == ['"Når?"', '"Når? Hvor?"']
 
+    @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+    def test_a_signal_at_the_prompt_saves_the_flow(self, tmp_path, number):
+        with started("chat", *LAUNCH[1:], "--flow", tmp_path / "f.json") as terminal:
+            terminal.wait_for("\n>")
+            terminal.type(f"{LAUNCH[0]}\r")
+            terminal.wait_for("language model.\n\n>")
+            terminal.process.send_signal(number)
+            terminal.finish()
+        assert (terminal.status, len(load_flow(tmp_path / "f.json").events)) == (130, 5)
+
     def test_ctrl_c_ends_an_answer_whose_call_still_counts(self):
         with started("chat", *LAUNCH[1:], "--fault", "timeout") as terminal:
             terminal.wait_for("\n>")

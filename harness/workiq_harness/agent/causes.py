@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterable
 from http import HTTPStatus
 
-from workiq_contract.errors import FIXED_MESSAGES, MESSAGE_TEMPLATES
-from workiq_contract.vocabulary import is_schema_name
+from workiq_contract.errors import MESSAGE_TEMPLATES
+from workiq_contract.vocabulary import FIXED_TEXTS, is_schema_name
 
 _GAP = "[scrubbed]"
 _NOT_IN_A_WORD = r"(?!\B\w)"
@@ -30,7 +30,7 @@ _OF_A_RUN = (
     r"is not among the tools that you were offered\.",
     r"The user declined this change\. Nothing was sent\.",
     rf"The function timed out after {_AMOUNT} s\.",
-    r"Not a known `\w{1,20}` result",
+    r"Not a known `(?:retrieve|ask|fetch)` result",
     r"workiq-harness sandbox: (?:it has no path)?",
     r"no reason given",
 )
@@ -63,9 +63,15 @@ _OF_A_MODEL = (
     r"(?i:model[ _]not[ _]found|no such (?:model|deployment)|does not support tools|overloaded)",
     r"(?i:(?:unsupported|unknown|unrecognized) (?:parameter|value|request argument))",
     r"(?i:invalid schema|does not exist|not found)",
+    r"DeploymentNotFound",
 )
 _AROUND_QUOTES = [part.strip(" '.") for text in MESSAGE_TEMPLATES for part in text.split("{}")]
-_OF_THE_SERVICE = (*FIXED_MESSAGES, *(part for part in _AROUND_QUOTES if " " in part))
+_OF_THE_SERVICE = (
+    *FIXED_TEXTS,
+    *(part for part in _AROUND_QUOTES if " " in part),
+    "An error occurred",
+    "The specified object was not found in the store.",
+)
 # As in Graph's `ErrorItemNotFound: ...`, or a function's `ValueError: ...`.
 _CODE = r"(?P<code>[A-Za-z][a-z]{1,20}(?:_?[A-Z][a-z]{1,20}){1,8}):"
 

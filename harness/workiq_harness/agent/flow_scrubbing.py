@@ -3,7 +3,7 @@
 Here the model read real mail, so its arguments and answers are no safer than the results.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any, TypeVar
 
 import msgspec
@@ -11,10 +11,12 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from workiq_contract.citations import Label
-from workiq_contract.errors import read_failure
+from workiq_contract.errors import UNKNOWN_TOOL, read_failure
 from workiq_harness.agent.causes import known_causes
 from workiq_harness.agent.events import CallFinished
 from workiq_harness.agent.tools import Tool
+from workiq_harness.connections.target import Target
+from workiq_harness.connections.url import UrlTarget
 from workiq_harness.scrubbing.output_schema import names_in
 from workiq_harness.scrubbing.scrubber import Scrubber
 
@@ -28,14 +30,18 @@ _SCRUBBED_LIKE = {"arguments": "arguments", "result": "result", "url": "webUrl"}
 class FlowScrubber:
     """Scrubs a run's events, in order: after a restricted item is read, no more text is kept."""
 
-    def __init__(
-        self, scrubber: Scrubber, tools: Mapping[str, Tool], own_texts: Iterable[str] = ()
-    ) -> None:
-        """`own_texts` name nobody, and so may stay in an error."""
+    def __init__(self, scrubber: Scrubber, tools: Mapping[str, Tool], target: Target) -> None:
+        self.target_name = target.name if target.is_tenant else "an MCP server"
+        """A command or a URL can name somebody."""
+        self._target = target
         self._scrubber = scrubber
         self._tools = tools
         self._argument_names = {*names_in([tool.spec.parameters for tool in tools.values()])}
-        self._own_texts = {*own_texts, *(f"`{name}`" for name in tools)}
+        self._own_texts = {self.target_name, target.why_silent()}
+        for name in tools:
+            self._own_texts |= {f"`{name}`", UNKNOWN_TOOL.format(name)}
+        if isinstance(target, UrlTarget):
+            self._own_texts.update(target.status_advice.values())
 
     def scrub(self, part: _Part) -> _Part:
         """An event, or a struct inside one. A field that is added later is scrubbed too."""
@@ -64,6 +70,7 @@ class FlowScrubber:
         """Filler would hide why a run failed, which is what a flow is most often opened for."""
         if self._scrubber.keeps_derived_text:
             return str(self._like("error", error))
+        error = error.replace(self._target.name, self.target_name)
         if not isinstance(part, CallFinished):
             return known_causes(error, self._own_texts)
         if part.advice:  # which the answer's error repeats

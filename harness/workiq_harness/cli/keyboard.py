@@ -29,7 +29,7 @@ NextLine = Callable[[], Awaitable[str | None]]
 def line_reader(commands: Sequence[str], history: HistoryFile | None) -> NextLine:
     """An editor, where there is a keyboard and a screen to draw on."""
     screen = next(filter(at_terminal, (sys.stdout, sys.stderr)), None)
-    if not (sys.stdin.isatty() and screen):
+    if not (at_terminal(sys.stdin) and screen):
         return partial(_next_plain_line, _decoded_lines(sys.stdin.buffer))
     from workiq_harness.cli.line_editor import LineEditor
 

@@ -1,6 +1,10 @@
 """A prompt with line editing, history and completion, on every system."""
 
+import asyncio
+import signal
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import TextIO
 
 from prompt_toolkit import PromptSession
@@ -13,6 +17,7 @@ from prompt_toolkit.output.vt100 import Vt100_Output
 from prompt_toolkit.shortcuts import CompleteStyle
 
 from workiq_harness.cli.history import HistoryFile
+from workiq_mock.terminal import on_signals
 
 
 class LineEditor:
@@ -35,18 +40,23 @@ class LineEditor:
 
     async def next_line(self) -> str | None:
         print(file=self._screen, flush=True)
-        try:
-            # The command's own handlers stay, so that a signal still saves the flow.
+        press_ctrl_c = partial(
+            asyncio.get_running_loop().call_soon_threadsafe,
+            self._session.app.key_processor.send_sigint,
+        )
+        # A console may send the key as a signal, which the library would heed on POSIX only.
+        with on_signals([signal.SIGINT], press_ctrl_c), suppress(EOFError):
             return await self._session.prompt_async(
                 handle_sigint=False, set_exception_handler=False
             )
-        except EOFError:
-            return None
+        return None
 
     def _keys(self) -> KeyBindings:
         keys = KeyBindings()
+        has_text = Condition(lambda: bool(self._session.default_buffer.text))
 
-        @keys.add("c-c", filter=Condition(lambda: bool(self._session.default_buffer.text)))
+        @keys.add("c-c", filter=has_text)
+        @keys.add("<sigint>", filter=has_text)
         def drop_line(event: KeyPressEvent) -> None:
             event.app.exit(result="")
 

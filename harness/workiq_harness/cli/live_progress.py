@@ -155,7 +155,7 @@ def _words_relied_on(cited: CitedPassage, answer: Answer) -> str:
     if words != whole:
         words = words.removesuffix("…")
     opening = "" if whole.startswith(words) else "…"
-    closing = "" if whole.endswith(words) else "…"
+    closing = "" if whole.endswith(words) else " …"
     return opening + words + closing
 
 

@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from io import FileIO
 from typing import Any, TextIO
 
 import msgspec
@@ -20,8 +21,12 @@ def print_json(value: Any) -> None:
 
 
 def at_terminal(stream: TextIO | None = None) -> bool:
-    """Whether stdout, or `stream`, is a screen that can be drawn on. Only then is rich imported."""
-    return (stream or sys.stdout).isatty() and os.environ.get("TERM") not in ("dumb", "unknown")
+    """Whether stdout, or `stream`, is a terminal to draw on. Only then is rich imported."""
+    stream = stream or sys.stdout
+    if not stream.isatty() or os.environ.get("TERM") in ("dumb", "unknown"):
+        return False
+    # Windows takes NUL for a terminal too, but Python opens only a console as no plain file.
+    return os.name != "nt" or not isinstance(getattr(stream.buffer, "raw", stream.buffer), FileIO)
 
 
 def print_table(

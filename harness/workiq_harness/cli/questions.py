@@ -111,21 +111,17 @@ def _flow(privacy: PrivacyOptions, target: Target, session: Interview) -> Flow:
     if target.is_offline:
         return Flow(flow_format=1, target=target.name, privacy=None, events=session.events)
     from workiq_harness.agent.flow_scrubbing import FlowScrubber
-    from workiq_harness.connections.url import UrlTarget
     from workiq_harness.scrubbing.scrubber import Scrubber
     from workiq_harness.scrubbing.vault import Vault
 
-    name = target.name if target.is_tenant else "an MCP server"
-    advice = target.status_advice.values() if isinstance(target, UrlTarget) else ()
-    own_texts = [name, target.why_silent(), *advice]
     with Vault() as vault:
         labels = privacy.kept_labels or DEFAULT_KEPT_LABELS
         scrubber = Scrubber(vault, "flow", keep_text=privacy.keep_text, kept_labels=labels)
-        flow_scrubber = FlowScrubber(scrubber, session.agent.tools, own_texts)
+        flow_scrubber = FlowScrubber(scrubber, session.agent.tools, target)
         events = [flow_scrubber.scrub(event) for event in session.events]
     return Flow(
         flow_format=1,
-        target=name,
+        target=flow_scrubber.target_name,
         privacy="kept-text" if privacy.keep_text else "scrubbed",
         events=events,
     )
