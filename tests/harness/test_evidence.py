@@ -77,6 +77,13 @@ class TestCitations:
         assert answer["answer"] == f"A [1]. B [{len(cited)}]."
         assert [call["number"] for call in answer["calls"]] == [1, 2]
 
+    def test_a_quoted_footnote_is_no_citation_and_no_fault(self, ask):
+        calls = [search("date", "See [2]. It ships\nin May [3].")]
+        said = 'It says "See [2]. It ships in May [3]." [^h1] So it is late [3].'
+        answer = json.loads(ask(calls, said, "--json").out)
+        assert answer["answer"] == 'It says "See (2). It ships in May (3)." [1] So it is late [?].'
+        assert answer["unresolved"] == ["[3]"]
+
 
 class TestAPartlyFailedCall:
     ENTRIES = (

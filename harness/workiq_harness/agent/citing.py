@@ -13,6 +13,7 @@ UNRESOLVED = "[?]"
 _UNFINISHED = re.compile(r"\[(?:[\^h][\w.,; ^-]{0,80}|\d{1,4}(?:\](?:\(\S{0,4000})?)?)?\Z")
 # A bare [2] of the model's own cites nothing, but would pass for our second source.
 _CITATION_OR_LOOKALIKE = re.compile(rf"{CITATION.pattern}|(?<!\w)\[\d{{1,3}}\]")
+_LEAD_CHARACTERS = 12
 
 
 class Sources:
@@ -49,6 +50,11 @@ class Sources:
         """The same for two passages only if they are the same words of the same item."""
         return self._identities[passage.id]
 
+    def holds(self, words: str) -> bool:
+        """Whether a passage says this, however its lines are broken."""
+        wanted = " ".join(words.split())
+        return any(wanted in " ".join(passage.text.split()) for passage in self._by_id.values())
+
     def cited_by(self, citation: re.Match[str]) -> Passage | None:
         if citation[1]:
             return self._by_id.get(citation[1])
@@ -64,6 +70,7 @@ class Numbering:
         self._sources = sources
         self._numbered: dict[Hashable, NumberedSource] = {}
         self._held = ""
+        self._lead = ""
 
     @property
     def citations(self) -> list[NumberedSource]:
@@ -74,15 +81,23 @@ class Numbering:
         text = self._held + piece
         unfinished = None if last else _UNFINISHED.search(text)
         cut = unfinished.start() if unfinished else len(text)
-        before = self.text[-1:] if self.text[-1:].isalnum() else ""  # as in `items[2]`
-        ready = _CITATION_OR_LOOKALIKE.sub(self._number, before + with_plain_markers(text[:cut]))
-        ready, self._held = ready.removeprefix(before), text[cut:]
+        self._held = text[cut:]
+        # What came before tells `items[2]`, or a quoted footnote, from a citation.
+        written, end = self._lead + with_plain_markers(text[:cut]), len(self._lead)
+        self._lead = written[-_LEAD_CHARACTERS:]
+        ready = ""
+        for citation in _CITATION_OR_LOOKALIKE.finditer(written, end):
+            ready += written[end : citation.start()] + self._number(citation)
+            end = citation.end()
+        ready += written[end:]
         self.text += ready
         return ready
 
     def _number(self, citation: re.Match[str]) -> str:
         passage = self._sources.cited_by(citation)
         if passage is None:
+            if self._is_quoted_footnote(citation):
+                return f"({citation[0].strip('[]')})"
             if citation[0] not in self.unresolved:
                 self.unresolved.append(citation[0])
             return UNRESOLVED
@@ -90,3 +105,10 @@ class Numbering:
             len(self._numbered) + 1, passage.id, passage.title, passage.url, passage.label
         )
         return f"[{self._numbered.setdefault(self._sources.identity(passage), source).number}]"
+
+    def _is_quoted_footnote(self, citation: re.Match[str]) -> bool:
+        """A mail's own `[2]`, after the words that it has there, is no fault of the model's."""
+        lead = citation.string[max(citation.start() - _LEAD_CHARACTERS, 0) : citation.start()]
+        lead = re.split('["“]', lead)[-1]  # the quotation may have only just begun
+        is_bare = not CITATION.fullmatch(citation[0])
+        return is_bare and bool(lead.strip()) and self._sources.holds(lead + citation[0])
