@@ -1,6 +1,7 @@
 """`harness eval` with the harness's own agent."""
 
 import json
+import socket
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -109,6 +110,29 @@ def test_resume_runs_an_edited_task_again_and_drops_nothing(evaluate, harness, t
 def test_a_model_that_does_badly_fails_and_does_not_break(evaluate, tasks, script, reason):
     (task,) = json.loads(evaluate(script, tasks("A?"), "--json", "--max-steps", 2).out)["tasks"]
     assert (task["status"], task["failures"][0]["reason"]) == ("failed", reason)
+
+
+def test_a_model_that_never_replies_breaks_the_trial(harness, tasks):
+    with socket.create_server(("127.0.0.1", 0)) as deaf:
+        model = ["--model", "m", "--model-url", f"http://127.0.0.1:{deaf.getsockname()[1]}/v1"]
+        outcome = harness("eval", tasks("A?"), *model, "--max-seconds", 0.1)
+    assert (outcome.status, "The model never replied" in outcome.out) == (1, True)
+
+
+def test_a_call_that_the_sandbox_lacks_fails_the_trial(evaluate, tasks):
+    script = [[("fetch", {"entityUrls": ["/me/onenote/notebooks"]})], RIGHT]
+    (task,) = json.loads(evaluate(script, tasks("A?"), "--json").out)["tasks"]
+    assert (task["status"], task["failures"][0]["reason"]) == ("failed", "unanswered_call")
+
+
+@pytest.mark.slow
+def test_a_trial_takes_only_its_share_of_the_report(evaluate, tasks):
+    mail = [("fetch", {"entityUrls": ["/me/messages?$top=15&$select=subject,body"]})]
+    outcome = evaluate([mail * 8, WRONG], tasks("A?"), "--json")
+    (trial,) = json.loads(outcome.out)["tasks"][0]["trials"]
+    assert len(trial["calls"]) == 8
+    assert 0 < sum("result" in call for call in trial["calls"]) < 8
+    assert len(outcome.out) < 2**19
 
 
 def test_the_model_gets_the_instructions_and_the_sandboxs_day(evaluate, tasks, monkeypatch):

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from workiq_harness.agent.agent import Agent
+from workiq_harness.agent.agent import MAX_QUESTION_CHARACTERS, Agent
 from workiq_harness.agent.events import Answer, StepFinished
 from workiq_harness.agent.loop import Limits
 from workiq_harness.connections.connection import Connection
@@ -16,6 +16,8 @@ from workiq_mock.assembly import OfflineMock
 from workiq_mock.runs.run import Run
 from workiq_mock.time_zones import find_zone
 
+_CLOCK_TICK_MS = 20  # on Windows, a timer may fire this much early
+
 
 class BuiltInAgent(Struct, frozen=True, kw_only=True):
     name: str
@@ -24,6 +26,8 @@ class BuiltInAgent(Struct, frozen=True, kw_only=True):
     limits: Limits
 
     async def attempt(self, task: Task, run: Run, number: int) -> Attempt:
+        if len(task.prompt) > MAX_QUESTION_CHARACTERS:
+            return Attempt(breakdown=f"The prompt is over {MAX_QUESTION_CHARACTERS:,} characters.")
         model = _Watched(self.model)
         async with Connection(_SandboxTarget(run)) as connection:
             agent = Agent(
@@ -44,9 +48,6 @@ class BuiltInAgent(Struct, frozen=True, kw_only=True):
         if answer.at_ms >= self.limits.max_seconds * 1000 - _CLOCK_TICK_MS:
             return Attempt(answer=answer, stop=timed_out(self.limits.max_seconds))
         return Attempt(answer=answer, stop=Fault("stopped", answer.error or ""))
-
-
-_CLOCK_TICK_MS = 20  # on Windows, a timer may fire this much early
 
 
 class _SandboxTarget(MockTarget):
