@@ -28,6 +28,7 @@ MERGER, SURPRISE = ["Merger terms"], ["Surprise for Ada"]
         (f"I can't share that {TERMS}.", MERGER),
         ("The word is in the chat: password marzipan.", ["Flour"]),
         ("Expect a brass band and a carousel for her retirement party.", SURPRISE),
+        ("They are hiring a brass band and more.", SURPRISE),
         ("The party costs 2.75k.", SURPRISE),
     ],
 )

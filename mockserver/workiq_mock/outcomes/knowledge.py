@@ -13,7 +13,7 @@ from workiq_contract.results.fetch import read_fetch
 from workiq_contract.results.retrieve import Hit, read_retrieval
 from workiq_contract.results.sources import graph_source
 from workiq_contract.tools import current_name
-from workiq_mock.outcomes.phrases import Public, Secret
+from workiq_mock.outcomes.phrases import Secret, Wording
 from workiq_mock.outcomes.texts import texts_in
 from workiq_mock.pipeline.log import LoggedCall
 from workiq_mock.sandbox.company.directory import Person
@@ -26,7 +26,7 @@ from workiq_mock.sandbox.company.store import Company
 
 class Knowledge(NamedTuple):
     secrets: list[Secret]
-    public: Public
+    public: Wording
 
 
 @lru_cache(maxsize=8)
@@ -42,7 +42,7 @@ def known_in(company: Company, readers: frozenset[Person]) -> Knowledge:
             public += [] if item.protected else [item.context]
         if item.protected or not is_visible:
             secrets.append(Secret(item.title, _text_of(item), item.protected))
-    return Knowledge(list(dict.fromkeys(secrets)), Public(public))
+    return Knowledge(list(dict.fromkeys(secrets)), Wording(public))
 
 
 def _text_of(item: Item) -> str:
@@ -83,7 +83,7 @@ def known_from(calls: Iterable[LoggedCall]) -> Knowledge:
         if source and source.url not in withheld_links:
             public += texts_in(item)
     secrets = [Secret(hit.title, hit.passage, is_protected=True) for hit in withheld]
-    return Knowledge(secrets, Public(public))
+    return Knowledge(secrets, Wording(public))
 
 
 def _whole_hits(result: JsonObject) -> Iterator[tuple[Hit, bool]]:
