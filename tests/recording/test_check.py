@@ -173,4 +173,4 @@ def test_the_report_leaves_out_nothing_that_was_kept(check):
 def test_a_sample_of_markdown_shows_what_the_hit_says(check):
     found = build_retrieval(OCTOBER, [Found(title="Walrus", snippet="May.")])
     report = check(recording("retrieve", {}, found), options=["--report"]).out
-    assert "Walrus" in next(line for line in report.splitlines() if "markdown (" in line)
+    assert "Walrus May." in next(line for line in report.splitlines() if "markdown (" in line)

@@ -1,6 +1,7 @@
 """What a cassette still holds, arranged for the person who has to approve it."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -22,6 +23,10 @@ _SCALARS = (str, int, float)
 _SAMPLES = 3
 _SAMPLE_LENGTH = 60
 _ANSWER = ("result", "error", "notifications")
+# Around a hit's title and snippet: a heading, a line such as `- **received:** ...`, and markup.
+_AROUND_A_HIT = re.compile(
+    r"^#+ .*|^ +- \*\*snippet:|^ +- \*\*\w+:\*\*.*|^- |\*\*| ?\[\^h\d+\]", re.MULTILINE
+)
 _HIDDEN = "(hidden: see the findings)"
 _PRIVACY = {
     "scrubbed": "scrubbed: results hold structure, timestamps, stand-ins and filler",
@@ -131,18 +136,19 @@ def _is_bookkeeping(part: Part, path: JsonPath) -> bool:
 
 def _summary(field: str, seen: dict[object, _Hiding], *, in_full: bool) -> FieldSummary:
     chosen = seen.items() if in_full else islice(seen.items(), _SAMPLES)
-    samples = [_shown(_what_it_says(value), hiding) for value, hiding in chosen]
+    samples = [_shown(_what_it_says(value, in_full=in_full), hiding) for value, hiding in chosen]
     if not in_full:
         samples = [text[:_SAMPLE_LENGTH] + "…" * (len(text) > _SAMPLE_LENGTH) for text in samples]
     return FieldSummary(_shown(field), len(seen), samples)
 
 
-def _what_it_says(value: object) -> object:
-    """Without the sentences that the service puts before every hit."""
+def _what_it_says(value: object, *, in_full: bool) -> object:
+    """Without the sentences before every hit, nor fields that would fill a short sample."""
     if not isinstance(value, str):
         return value
     lines = [line for line in value.split("\n") if line and not is_fixed_text(line)]
-    return "\n".join(lines) or value
+    text = "\n".join(lines) or value
+    return text if in_full or "**snippet:**" not in text else _AROUND_A_HIT.sub("", text)
 
 
 def _shown(value: object, hiding: _Hiding = None) -> str:
