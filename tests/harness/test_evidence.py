@@ -166,7 +166,6 @@ class TestCausesInAScrubbedFlow:
         ("step", "options", "cause"),
         [
             ([("fetch", {"entityUrls": ["/me/messages/Kestrel"]})], (), "ErrorItemNotFound:"),
-            ([("fetch", {"entityUrls": ["/me/messages/Kestrel"]})], (), "(status 404)"),
             ([("Kestrel", {})], (), "[scrubbed] is not among the tools that you were offered."),
             ([("fetch", "[Kestrel")], (), "The arguments are not a JSON object."),
             (SEARCH, ("--max-credits", 1), "`retrieve` was not sent: it could bring this run to"),
@@ -180,6 +179,16 @@ class TestCausesInAScrubbedFlow:
         steps = [step, "Kestrel."] if isinstance(step, list) else [step]
         with scripted_model(*steps) as model:
             assert cause in errors_of(url, *model.options, *options)[0]
+
+    def test_of_each_path_of_a_partly_failed_call(self, errors_of, url, tmp_path):
+        paths = ["/me", "/me/messages/Kestrel", "/Kestrel"]
+        with scripted_model([("fetch", {"entityUrls": paths})], "Kestrel.") as model:
+            assert errors_of(url, *model.options) == []
+        (call,) = [e for e in load_flow(tmp_path / "f.json").events if isinstance(e, CallFinished)]
+        assert [(each.status, each.message) for each in errors.read_failures(call.result)] == [
+            (404, "ErrorItemNotFound: The specified object was not found in the store."),
+            (501, "workiq-harness sandbox: it has no path [scrubbed]"),
+        ]
 
     def test_of_a_model_that_is_not_there(self, errors_of, url):
         with socket.socket() as reserved:

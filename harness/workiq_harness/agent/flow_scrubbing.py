@@ -10,13 +10,16 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from workiq_contract import JsonObject
 from workiq_contract.citations import Label
-from workiq_contract.errors import UNKNOWN_TOOL, read_failure
+from workiq_contract.errors import UNKNOWN_TOOL, read_failures
+from workiq_contract.json_walk import JsonPath, rewrite, walk
 from workiq_harness.agent.causes import known_causes
 from workiq_harness.agent.events import CallFinished
 from workiq_harness.agent.tools import Tool
 from workiq_harness.connections.target import Target
 from workiq_harness.connections.url import UrlTarget
+from workiq_harness.scrubbing.filler import holds_filler
 from workiq_harness.scrubbing.output_schema import names_in
 from workiq_harness.scrubbing.scrubber import Scrubber
 
@@ -45,6 +48,8 @@ class FlowScrubber:
 
     def scrub(self, part: _Part) -> _Part:
         """An event, or a struct inside one. A field that is added later is scrubbed too."""
+        if isinstance(part, CallFinished) and part.advice:  # which the answer's error repeats
+            self._own_texts.add(part.advice)
         fields = asdict(part).items()
         return replace(part, **{name: self._field(part, name, value) for name, value in fields})
 
@@ -61,23 +66,31 @@ class FlowScrubber:
         if name in ("tool", "tools_called") and value in self._tools:
             return value
         if name == "error":
-            return self._error(part, value)
+            return self._error(value)
         if name == "result" and isinstance(part, CallFinished) and self._is_a_servers(part.tool):
-            return self._scrubber.result_alone(part.tool, part.arguments, value)
+            scrubbed = self._scrubber.result_alone(part.tool, part.arguments, value)
+            return self._with_causes(scrubbed, value) if read_failures(value) else scrubbed
         return self._like(_SCRUBBED_LIKE.get(name, "answer"), value)
 
-    def _error(self, part: Struct, error: str) -> str:
+    def _error(self, error: str) -> str:
         """Filler would hide why a run failed, which is what a flow is most often opened for."""
         if self._scrubber.keeps_derived_text:
             return str(self._like("error", error))
-        error = error.replace(self._target.name, self.target_name)
-        if not isinstance(part, CallFinished):
-            return known_causes(error, self._own_texts)
-        if part.advice:  # which the answer's error repeats
-            self._own_texts.add(part.advice)
-        causes = known_causes(error, self._own_texts)
-        failure = read_failure(part.result or {})
-        return f"{causes} (status {failure.status})" if failure and failure.status else causes
+        return known_causes(error.replace(self._target.name, self.target_name), self._own_texts)
+
+    def _with_causes(self, scrubbed: JsonObject, real: JsonObject) -> Any:
+        """The reason why one path of a call failed is nowhere but in the result."""
+        reasons = {
+            path: text
+            for path, text in walk(real)
+            if isinstance(text, str) and (path[-1] == "error" or path[-2:] == ("error", "message"))
+        }
+
+        def with_cause(path: JsonPath, value: Any) -> Any:
+            is_lost = path in reasons and holds_filler(str(value))
+            return known_causes(reasons[path], self._own_texts) if is_lost else value
+
+        return rewrite(scrubbed, with_cause)
 
     def _is_a_servers(self, tool: str) -> bool:
         """The result of any other, such as a scratch file's, can quote all that the model read."""
