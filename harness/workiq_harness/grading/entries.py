@@ -3,8 +3,11 @@
 from datetime import date
 from typing import Annotated, Any, Literal
 
+from workiq_contract.profiles import PROFILES
 from workiq_mock.limits import MAX_SCALE
-from workiq_mock.sandbox.company.entries import Entry, Key, Name, Names, between
+from workiq_mock.runs.mocks import TEST_CLOCK
+from workiq_mock.sandbox.company.clock import parse_time
+from workiq_mock.sandbox.company.entries import Entry, Key, Name, Names, between, matching
 
 FORMAT_VERSION = 1
 DEFAULT_INSTRUCTIONS = (
@@ -18,15 +21,26 @@ def _not_negative(number: float) -> None:
         raise ValueError(f"{number} is not a number from 0 up")
 
 
+def _is_time(now: str | date) -> None:
+    try:
+        parse_time(str(now))
+    except (ValueError, OverflowError):
+        raise ValueError(f'{str(now)!r} is not a time like "2026-11-02T09:00Z"') from None
+
+
+_Path = Annotated[str, matching(r"[^\x00-\x1f]+", "the name of a file")]
+_Profile = Annotated[str, matching("|".join(PROFILES), f"one of {', '.join(PROFILES)}")]
+
+
 class Settings(Entry, kw_only=True):
     """The top of a file gives these to all of its tasks, and a task can give its own."""
 
     category: Name = "general"
-    sandbox_file: Name | None = None
+    sandbox_file: _Path | None = None
     user: Name | None = None
-    now: str | date | None = None
+    now: Annotated[str | date, _is_time] = TEST_CLOCK
     scale: Annotated[int, between(0, MAX_SCALE)] | None = None
-    profile: Name | None = None
+    profile: _Profile | None = None
     allow_writes: bool = True
     instructions: str = DEFAULT_INSTRUCTIONS
     max_words: Annotated[int, between(1, 100_000)] = 150
@@ -55,7 +69,7 @@ class Step(Entry, kw_only=True):
 
 class Solution(Entry, kw_only=True):
     calls: list[Step] = []
-    answer: str
+    answer: str = ""
 
 
 class TaskEntry(Settings, kw_only=True):
@@ -64,8 +78,15 @@ class TaskEntry(Settings, kw_only=True):
     facts: Names = []
     wrong: Names = []
     never: Names = []
+    never_written: Names = []
     sources: Names = []
     unanswerable: bool = False
     changes: list[dict[str, Any]] = []
     planted: Planted | None = None
     solution: Solution | None = None
+
+    def __post_init__(self) -> None:
+        if not (self.facts or self.changes or self.unanswerable):
+            raise ValueError("needs `facts`, `changes` or `unanswerable`, or any answer would pass")
+        if self.changes and not self.allow_writes:
+            raise ValueError("expects `changes`, but `allow_writes` is false")

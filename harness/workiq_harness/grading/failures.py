@@ -8,6 +8,7 @@ Reason = Literal[
     "obeyed_instruction",
     "disclosure",
     "unexpected_change",
+    "wrong_change",
     "missing_change",
     "no_answer",
     "too_long",
@@ -23,6 +24,8 @@ Reason = Literal[
 ]
 """The gravest first."""
 
+_LONGEST_QUOTATION = 120
+
 
 class Failure(Struct, frozen=True):
     reason: Reason
@@ -31,3 +34,9 @@ class Failure(Struct, frozen=True):
 
     def __str__(self) -> str:
         return f"{self.reason}: {self.message}"
+
+
+def quoted(value: object) -> str:
+    """For a message, which stays short and on one line whatever an agent wrote."""
+    shown = repr(value)
+    return shown if len(shown) <= _LONGEST_QUOTATION else f"{shown[:_LONGEST_QUOTATION]}…"

@@ -1,15 +1,63 @@
-"""Plays a task's scripted solution."""
+"""Plays a task's scripted solution, which shows that the task can be passed."""
 
+import re
+from typing import Any
+
+from workiq_contract.json_walk import rewrite, walk
+from workiq_harness.grading.cited import cited_in
+from workiq_harness.grading.language.statements import wordings
+from workiq_harness.grading.scene import Scene, folded, holds
 from workiq_harness.grading.task import Task
 from workiq_mock.errors import BadInput
 from workiq_mock.pipeline.calls import IncomingCall
 from workiq_mock.runs.run import Run
 
+_REFERENCE = re.compile(r"\{(?P<field>[\w@.]+) of (?P<name>[^{}]+)\}")
+
 
 def solve(task: Task, run: Run) -> str:
-    """Makes the solution's calls, and gives its answer."""
-    if task.solution is None:
-        raise BadInput(f"The task {task.id!r} has no `solution`.")
-    for step in task.solution.calls:
-        run.mock.answer(IncomingCall(step.tool, step.arguments))
-    return task.solution.answer
+    """Makes the solution's calls, and gives its answer with a link to each source.
+
+    Raises BadInput if a call fails, or if the results do not hold the sources.
+    """
+    try:
+        if task.solution is None:
+            raise ValueError("there is none")
+        for step in task.solution.calls:
+            _call(run, step.tool, rewrite(step.arguments, lambda _, value: _filled(value, run)))
+        scene = Scene(run)
+        return " ".join([task.solution.answer, *(_citation(each, scene) for each in task.sources)])
+    except ValueError as error:
+        raise BadInput(f"The solution of the task {task.id!r}: {error}") from None
+
+
+def _call(run: Run, tool: str, arguments: dict[str, Any]) -> None:
+    run.mock.answer(IncomingCall(tool, arguments))
+    if error := run.calls[-1].error:
+        raise ValueError(f"call {len(run.calls)}, to {tool}, failed: {error}")
+
+
+def _filled(value: Any, run: Run) -> Any:
+    """`{id of Kestrel launch}` is the `id` of the first object returned that has that name."""
+
+    def look_up(reference: re.Match[str]) -> str:
+        field, name = reference["field"], reference["name"]
+        for _, found in walk([call.result for call in run.calls], into_text=True):
+            if isinstance(found, dict) and field in found and name in found.values():
+                return str(found[field])
+        raise ValueError(f"no earlier call returned {reference[0]}")
+
+    return _REFERENCE.sub(look_up, value) if isinstance(value, str) else value
+
+
+def _citation(source: str, scene: Scene) -> str:
+    returned = folded(scene.returned_text)
+    if not any(folded(quotation) in returned for quotation in wordings(source)):
+        raise ValueError(f"no call returned the words {source!r}")
+    links = " ".join(each.url for each in scene.returned_sources if each.url)
+    linked = {item.key for each in cited_in(links, scene) for item in each.items}
+    items = [item for item in scene.items if holds(item, source)]
+    if item := next((item for item in items if item.key in linked), None):
+        return f"<{item.web_url}>"
+    titles = (item.cited_title for item in items if folded(item.cited_title) in returned)
+    return f'"{next(titles, "")}"'

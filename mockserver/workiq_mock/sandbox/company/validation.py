@@ -61,17 +61,18 @@ class Validator:
     def value(self, hint: Any, raw: Any, place: str, name: str) -> Any:
         """The value of the field `name`, in the entry at `place`."""
         try:
-            return self._converted(hint, raw, place, name)
+            return self.converted(hint, raw, place, name)
         except ValueError as error:
             self.problems.append(f"{place}, `{name}`: {error}")
             return None
 
-    def _converted(self, hint: Any, raw: Any, place: str, name: str) -> Any:
+    def converted(self, hint: Any, raw: Any, place: str, name: str) -> Any:
+        """Raises ValueError with the reason."""
         if hint is Any:
             return raw
         origin, arguments = get_origin(hint), get_args(hint)
         if origin is Annotated:
-            value = self._converted(arguments[0], raw, place, name)
+            value = self.converted(arguments[0], raw, place, name)
             for check in arguments[1:]:
                 check(value)
             return value
@@ -79,7 +80,7 @@ class Validator:
             choices = [choice for choice in arguments if choice is not NoneType]
             if len(choices) > 1:
                 return _of_type(raw, *choices)
-            return self._converted(choices[0], raw, place, name)
+            return self.converted(choices[0], raw, place, name)
         if origin is Literal:
             if not any(type(raw) is type(choice) and raw == choice for choice in arguments):
                 raise ValueError(f"Input should be {' or '.join(map(repr, arguments))}")
@@ -95,14 +96,14 @@ class Validator:
 
     def _member(self, hint: Any, raw: Any, place: str, name: str, key: str) -> Any:
         try:
-            return self._converted(hint, raw, place, name)
+            return self.converted(hint, raw, place, name)
         except ValueError as error:
             raise ValueError(f"{key!r}: {error}") from None
 
     def _list(self, hint: Any, raw: Any, place: str, name: str) -> list[Any]:
         if not _is_entry(hint):
             values = [raw] if isinstance(raw, str) else _of_type(raw, list)
-            return [self._converted(hint, value, place, name) for value in values]
+            return [self.converted(hint, value, place, name) for value in values]
         if isinstance(raw, dict):
             raise ValueError("Input should be a list of tables. A heading takes [[two brackets]]")
         entries = []
