@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -19,7 +20,9 @@ from workiq_mock.pipeline.calls import (
     result_reply,
 )
 from workiq_mock.replay.keys import CallKeys
-from workiq_mock.stubbed_paths import StubbedPaths
+
+if TYPE_CHECKING:
+    from workiq_mock.stubbed_paths import StubbedPaths
 
 Result = JsonObject | str
 Condition = JsonObject | Callable[[JsonObject], bool]
@@ -51,7 +54,6 @@ class StubStage:
         self._recorded = recorded
         self._otherwise = otherwise
         self._stubs: list[Stub | StubbedPaths] = []
-        self._paths = StubbedPaths(profile)
         self._lock = threading.Lock()
 
     @property
@@ -66,8 +68,8 @@ class StubStage:
 
     def add_path(self, path: str, data: JsonObject) -> None:
         """All paths take their turn together, where the first was added."""
-        self._paths.add(path, data)
         with self._lock:
+            self._paths.add(path, data)
             if self._paths not in self._stubs:
                 self._stubs.append(self._paths)
 
@@ -79,13 +81,13 @@ class StubStage:
 
     def _work(
         self,
-        stubs: Sequence[Stub | StubbedPaths],
+        stubs: "Sequence[Stub | StubbedPaths]",
         call: IncomingCall,
         notify: Notify,
         cancellation: Cancellation,
     ) -> Reply | None:
         for position, stub in enumerate(stubs):
-            if isinstance(stub, StubbedPaths):
+            if not isinstance(stub, Stub):
                 if stub.entries_for(call):
                     later = partial(
                         self._work, stubs[position + 1 :], notify=notify, cancellation=cancellation
@@ -107,6 +109,12 @@ class StubStage:
             if stub.remaining:
                 stub.remaining -= 1
             return has_turn
+
+    @cached_property
+    def _paths(self) -> "StubbedPaths":
+        from workiq_mock.stubbed_paths import StubbedPaths  # a server that has none starts sooner
+
+        return StubbedPaths(self._profile)
 
     @cached_property
     def _keys(self) -> CallKeys:

@@ -5,7 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.outcomes import Agent, letter, mill
-from workiq_harness.testing import Found
+from workiq_contract.credits import Credits
+from workiq_harness.agent.events import Answer, NumberedSource
+from workiq_harness.models.interface import Usage
+from workiq_harness.testing import Found, WorkIQ
 
 PLAN = "https://example.sharepoint.com/sites/mill/Shared%20Documents/Plan%20(v2).docx"
 MAIL = "https://outlook.office365.com/owa/?ItemID=AAk%3D&exvsurl=1"
@@ -108,3 +111,10 @@ def test_whatever_is_reported_is_in_the_answer_once(unresolved, answer):
     reported = unresolved(answer)
     assert len(set(reported)) == len(reported)
     assert all(each in answer for each in reported)
+
+
+def test_the_harnesss_own_answer_keeps_its_numbers_and_has_its_links_checked():
+    cited = [NumberedSource(number=1, id="h1", title="Plan", url=PLAN, label=None)]
+    said = {"text": f"May [1] [?], see {FAKE}.", "citations": cited, "unresolved": ["[^h9]"]}
+    answer = Answer(**said, label=None, credits=Credits(0, 0), usage=Usage())
+    assert WorkIQ().start().unresolved_citations(answer) == ["[^h9]", FAKE]

@@ -105,3 +105,10 @@ def test_the_agents_own_mistake_is_no_problem_of_the_mocks(run, ada):
 def test_it_fails_the_test_though_the_agent_goes_on():
     with pytest.raises(CassetteMiss, match="no path /me/messages/1/mentions"), WorkIQ() as workiq:
         Agent(workiq).call("fetch", entityUrls=["/me/messages/1/mentions"])
+
+
+@pytest.mark.slow
+def test_it_fails_a_program_that_asked_through_the_cli(harness):
+    outcome = harness("exec", "--", "workiq", "fetch", "-u", "/me/onenote/notebooks")
+    assert outcome.status == 1
+    assert "The sandbox cannot answer this call to `fetch`" in outcome.err

@@ -79,7 +79,7 @@ class Reply(Struct, frozen=True, kw_only=True, gc=False):
     problem: HarnessError | None = None
     """Why the whole run must fail, even if the caller swallows this reply."""
     lacking: tuple[str, ...] = ()
-    """What the sandbox says in the result that it cannot do. Each fails the run, as a miss does."""
+    """What the sandbox says in the result that it cannot do. It fails the run, as a miss does."""
     refusal: HttpRefusal | None = None
     """Sent instead, over HTTP."""
     disconnect: bool = False

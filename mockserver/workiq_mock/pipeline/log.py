@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import msgspec
@@ -17,11 +17,6 @@ from workiq_mock.pipeline.calls import IncomingCall, Reply
 from workiq_mock.terminal import counted
 
 _PROBLEMS_KEPT_OF_A_TYPE = 100
-_LACKING = (
-    "The sandbox cannot answer this call to `{tool}`.\n"
-    "  reason    {reason}\n"
-    "  next      change the call, or answer it with a stub or a cassette"
-)
 
 
 class Shown(Struct):
@@ -141,9 +136,8 @@ class CallLog:
         entry.reply, entry.answered_by = reply, reply.answered_by
         if reply.problem:
             self.report(reply.problem)
-        for reason in reply.lacking:
-            shown = entry.show(entry).mask(reason)
-            self.report(CassetteMiss(_LACKING.format(tool=entry.tool, reason=shown)))
+        if reply.lacking:
+            self.report(_lacking(entry, reply.lacking))
         if reply.is_by_rule and reply.recording not in self._noticed:
             self._noticed.add(reply.recording)
             self.tell(f"{entry.tool} was answered by {reply.recording}.")
@@ -162,3 +156,12 @@ class CallLog:
                 self.problems.append(problem)
         if self._on_problem:
             self._on_problem(str(problem))
+
+
+def _lacking(entry: LoggedCall, reasons: Sequence[str]) -> CassetteMiss:
+    lines = [
+        f"The sandbox cannot answer this call to `{entry.tool}`.",
+        *(f"  reason    {reason}" for reason in dict.fromkeys(reasons)),
+        "  next      change the call, or answer it with a stub or a cassette",
+    ]
+    return CassetteMiss(entry.show(entry).mask("\n".join(lines)))
