@@ -14,12 +14,15 @@ class ConnectionFailed(HarnessError):
         quoting: str = "",
         status: int | None = None,
         retry_after: float | None = None,
+        was_dropped: bool = False,
     ) -> None:
         super().__init__(summary + quoting)
         self.summary = summary
         """Without the server's own words, which may be private."""
         self.status = status
         self.retry_after = retry_after
+        self.was_dropped = was_dropped
+        """Whether an HTTP server took the request, and then cut the connection."""
 
 
 class CallFailed(HarnessError):

@@ -13,14 +13,17 @@ from workiq_contract.errors import Cause, Failure, read_failure
 from workiq_contract.json_text import embedded_json
 from workiq_harness.agent.events import CallRetried, CallStarted, Event
 from workiq_harness.agent.tools import Tool
+from workiq_harness.connections.retrying import (
+    OUTAGE_STATUSES,
+    THROTTLING_STATUS,
+    as_failure,
+    delay_after,
+)
 from workiq_harness.errors import CallFailed, ConnectionFailed
 from workiq_harness.models.interface import ToolCall
 from workiq_mock.errors import HarnessError
 from workiq_mock.pipeline.budget import Budget
 from workiq_mock.replay.keys import encode_sorted
-
-MAX_RETRIES = 2
-MAX_RETRY_SECONDS = 30
 
 Confirm = Callable[[str, JsonObject], Awaitable[bool]]
 """Asks a person whether a write may go ahead."""
@@ -95,12 +98,15 @@ class Caller:
             outcome.failure = failure
             if failure and failure.cause is Cause.POLICY:
                 self._denied[encode_sorted((name, outcome.arguments))] = failure
-            if failure is None or failure.cause is not Cause.THROTTLED or tool.writes:
+            if failure is None or not _may_pass(failure, tool):
                 return
-            delay = 2**attempt if failure.retry_after is None else failure.retry_after
-            if attempt == MAX_RETRIES or delay > MAX_RETRY_SECONDS:
+            if (delay := delay_after(attempt, failure, first_delay=1)) is None:
                 return
-            emit(CallRetried(number=outcome.number, tool=name, delay_seconds=delay))
+            emit(
+                CallRetried(
+                    number=outcome.number, tool=name, delay_seconds=delay, status=failure.status
+                )
+            )
             await asyncio.sleep(delay)
 
 
@@ -114,13 +120,20 @@ async def _send(
     except TimeoutError:
         return None, Failure(f"The function timed out after {function_timeout:g} s.")
     except ConnectionFailed as failed:
-        if failed.status != 429:
+        # After any other failure a write may have run, and the model could well send it again.
+        is_harmless_outage = failed.status in OUTAGE_STATUSES and tool.repeatable
+        if failed.status != THROTTLING_STATUS and not is_harmless_outage:
             raise
-        return None, Failure(str(failed), failed.status, failed.retry_after)
+        return None, as_failure(failed)
     except CallFailed as failed:
         if problem := failed.problem:
             raise problem from None
-        error = failed.error
-        delay = error.data.get("retryAfterSeconds") if isinstance(error.data, dict) else None
-        return None, Failure(str(failed), retry_after=delay if type(delay) is int else None)
+        return None, as_failure(failed)
     return result, read_failure(result)
+
+
+def _may_pass(failure: Failure, tool: Tool) -> bool:
+    """A throttled call has not run. One that met an outage may have."""
+    if failure.status in OUTAGE_STATUSES:
+        return tool.repeatable
+    return failure.cause is Cause.THROTTLED and not tool.writes

@@ -3,16 +3,19 @@
 from msgspec.structs import replace
 
 from workiq_contract.errors import Failure
-from workiq_contract.results import UnexpectedShape
+from workiq_contract.results import UnexpectedShape, text_of
 from workiq_harness.agent.calling import Outcome
 from workiq_harness.agent.citing import Sources
-from workiq_harness.agent.presenting import Presented, present, untrusted
+from workiq_harness.agent.presenting import Presented, places_in, present
 from workiq_harness.agent.workspace import Workspace
+from workiq_harness.models.abridging import abridged
+from workiq_harness.models.fence import untrusted, with_aid, without_aid
 from workiq_harness.models.interface import Message
 
 LARGE_RESULT_CHARACTERS = 40_000
 MEMORY_CHARACTERS = 240_000
 _PREVIEW_CHARACTERS = 4_000
+_OUTLINE_CHARACTERS = 20_000
 
 
 class Conversation:
@@ -32,21 +35,37 @@ class Conversation:
             outcome.failure = Failure(str(error))
         if outcome.failure:
             text = outcome.failure.message
+        aid = self.workspace.aid_for(text_of(outcome.result or {}))
         if len(text) > LARGE_RESULT_CHARACTERS:
-            text = self.workspace.put_aside(text, _PREVIEW_CHARACTERS)
+            aid = f"The whole result, shortened:\n{abridged(text, _OUTLINE_CHARACTERS)}"
+            text = self.workspace.put_aside(text, _PREVIEW_CHARACTERS, places_in(text, passages))
         failed = outcome.failure is not None
         shown = f"Error: the call failed.\n{untrusted(text)}" if failed else untrusted(text)
+        shown = with_aid(shown, aid)
         self.messages.append(
             Message("tool", shown, call_id=outcome.call.id, passages=passages, failed=failed)
         )
         return self.messages[-1]
 
     def make_room(self) -> None:
-        """Moves the oldest results to files, so that a long chat still fits in a model."""
+        """So that a long chat still fits in a model."""
+        self._move_oldest_results_to_files()
+        self._drop_oldest_aids()
+
+    def _move_oldest_results_to_files(self) -> None:
+        """Aids do not count here, or a change to them would change what recorded turns match on."""
+        texts = [without_aid(message.text) for message in self.messages]
+        excess = sum(map(len, texts)) - MEMORY_CHARACTERS
+        for index, (message, text) in enumerate(zip(self.messages, texts, strict=True)):
+            if excess > 0 and message.role == "tool" and len(text) > _PREVIEW_CHARACTERS:
+                notice = self.workspace.put_aside(text, 0, places_in(text, message.passages))
+                self.messages[index] = replace(message, text=notice)
+                excess -= len(text)
+
+    def _drop_oldest_aids(self) -> None:
         excess = sum(len(message.text) for message in self.messages) - MEMORY_CHARACTERS
         for index, message in enumerate(self.messages):
-            if excess > 0 and message.role == "tool" and len(message.text) > _PREVIEW_CHARACTERS:
-                self.messages[index] = replace(
-                    message, text=self.workspace.put_aside(message.text, 0)
-                )
-                excess -= len(message.text)
+            aid_length = len(message.text) - len(without_aid(message.text))
+            if excess > 0 and message.role == "tool" and aid_length > _PREVIEW_CHARACTERS:
+                self.messages[index] = replace(message, text=without_aid(message.text))
+                excess -= aid_length

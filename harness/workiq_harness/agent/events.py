@@ -46,6 +46,11 @@ class CallRetried(_Event, frozen=True, tag="call-retried"):
     number: int
     tool: str
     delay_seconds: float
+    status: int | None = None
+
+    @property
+    def reason(self) -> str:
+        return "throttled" if self.status in (None, 429) else f"failed with status {self.status}"
 
 
 class CallFinished(_Event, frozen=True, tag="call"):

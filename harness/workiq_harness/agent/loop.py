@@ -24,6 +24,7 @@ from workiq_harness.settings import Settings
 from workiq_mock.errors import HarnessError, Refused
 
 _DEFAULTS = Settings()
+_EMPTY_REPLIES_BORNE = 2
 
 
 class Limits(Struct, frozen=True, kw_only=True):
@@ -99,13 +100,17 @@ class Run:
 
     async def _converse(self) -> None:
         max_steps = self._limits.max_steps
+        silences = 0
         for step in range(1, max_steps + 1):
             message = await self._step(step)
-            if not message.calls:
-                if not message.text.strip():
-                    raise ModelFailed("The model gave an empty answer.")
+            if message.text.strip() and not message.calls:
                 return
-            if step < max_steps:  # nobody would read the last step's results
+            silences = 0 if message.calls else silences + 1
+            if silences > _EMPTY_REPLIES_BORNE or (silences and step == max_steps):
+                raise ModelFailed("The model gave an empty answer.")
+            if silences:
+                self._conversation.messages.pop()  # servers refuse a history with an empty turn
+            elif step < max_steps:  # nobody would read the last step's results
                 await self._call_tools(message.calls)
         raise Refused(f"Stopped after {max_steps} model steps. --max-steps sets the limit.")
 

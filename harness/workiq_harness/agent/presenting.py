@@ -2,34 +2,28 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from workiq_contract import JsonObject
 from workiq_contract.citations import MARKER, NUMBERED_LINK, find_citations
 from workiq_contract.json_text import embedded_json
-from workiq_contract.json_walk import JsonPath, rewrite
+from workiq_contract.json_walk import JsonPath, rewrite, walk
 from workiq_contract.results import UnexpectedShape, text_of
 from workiq_contract.results.ask import read_ask
 from workiq_contract.results.retrieve import PAYLOAD_KEY, WITHHELD_NOTE, read_retrieval
 from workiq_contract.results.sources import graph_source
 from workiq_contract.tools import current_name
 from workiq_harness.agent.citing import Sources
+from workiq_harness.agent.workspace import Place
+from workiq_harness.models.abridging import CITE_KEY
 from workiq_harness.models.interface import Passage
-
-_TAG = "untrusted_data"
 
 
 class Presented(NamedTuple):
     text: str
     passages: list[Passage]
-
-
-def untrusted(text: str) -> str:
-    """Fenced so that nothing inside can close the fence."""
-    inside = re.sub(f"(?i)<(?=\\s*/?\\s*{_TAG})", "&lt;", text)
-    return f"<{_TAG}>\n{inside}\n</{_TAG}>"
 
 
 def present(tool: str, result: JsonObject, sources: Sources) -> Presented:
@@ -41,6 +35,28 @@ def present(tool: str, result: JsonObject, sources: Sources) -> Presented:
         with suppress(UnexpectedShape):
             return _written_answer(result, sources)
     return _anything(result, sources)
+
+
+def places_in(text: str, passages: Sequence[Passage]) -> list[Place]:
+    """Where each source stands in a text that `present` has written."""
+    items = {
+        value[CITE_KEY]: json.dumps(value, ensure_ascii=False)
+        for line in text.split("\n")
+        for _, value in walk(embedded_json(line))
+        if isinstance(value, dict) and isinstance(value.get(CITE_KEY), str)
+    }
+    places, after = [], 0
+    for passage in passages:
+        marker = f"[^{passage.id}]"
+        words = items.get(marker) or passage.text
+        if not (passage.id and words):
+            continue
+        # An item that holds others comes after them among the passages, but starts before them.
+        start = found if (found := text.find(words, after)) >= 0 else text.find(words)
+        if start >= 0:
+            after = start + len(words)
+            places.append(Place(start, after, f"{marker} {passage.title}"))
+    return places
 
 
 def _retrieval(result: JsonObject, sources: Sources) -> Presented:
@@ -86,7 +102,7 @@ def _anything(result: JsonObject, sources: Sources) -> Presented:
     def with_citation(_: JsonPath, value: Any) -> Any:
         if source := graph_source(value):
             passages.append(sources.add(source))
-            return value | {"cite": f"[^{passages[-1].id}]"}
+            return value | {CITE_KEY: f"[^{passages[-1].id}]"}
         return value
 
     text = text_of(result)

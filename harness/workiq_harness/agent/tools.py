@@ -1,7 +1,7 @@
 """The tools that an agent has: an MCP server's, and Python functions."""
 
 import inspect
-import re
+import itertools
 from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
 from typing import Any, cast
@@ -19,7 +19,7 @@ from workiq_contract.profiles import nearest_profile
 from workiq_contract.results import text_result
 from workiq_contract.tools import CLI_TOOLS, WRITE_TOOLS, Effect, current_name, effect_of
 from workiq_harness.connections.connection import Connection
-from workiq_harness.models.interface import ToolSpec
+from workiq_harness.models.interface import LONGEST_NAME, ToolSpec, plain_name
 from workiq_mock.errors import BadInput
 
 OFFERED_READ_TOOLS = frozenset(
@@ -35,6 +35,8 @@ class Tool(Struct, frozen=True, kw_only=True):
     server: str | None = None
     """None for a Python function."""
     writes: bool = False
+    repeatable: bool = False
+    """Whether it may be sent again when nobody knows if it ran."""
     usable: bool = True
     """False for tools that no model gets, even with writes allowed."""
     billed: bool = False
@@ -97,6 +99,7 @@ def server_tools(connection: Connection, timeout: float, added_as: str | None = 
                 run=partial(connection.call, listed["name"], timeout=timeout),
                 server=added_as or (WORK_IQ if work_iq else connection.server_info.get("name", "")),
                 writes=writes,
+                repeatable=effect is Effect.READS and not connection.target.has_fixed_outages,
                 usable=usable,
                 billed=work_iq,
                 confidence=Grade.CONFIRMED if is_live else known,
@@ -106,14 +109,16 @@ def server_tools(connection: Connection, timeout: float, added_as: str | None = 
 
 
 def by_distinct_name(tools: Iterable[Tool]) -> dict[str, Tool]:
-    """The first keeps a name; a later one gets its server's as a prefix."""
+    """The first keeps a name. A later one gets its server's as a prefix, or else a number."""
     named: dict[str, Tool] = {}
+    numbers = itertools.count(2)
     for tool in tools:
         name = tool.spec.name
         if name in named:
             name = f"{tool.server or 'custom'}_{name}"
-        name = re.sub(r"[^A-Za-z0-9_-]", "_", name)[:64]  # what model APIs accept
-        if name in named:
-            raise BadInput(f"Two tools are both called {name}.")
+        name = stem = plain_name(name)
+        while name in named:
+            ending = f"_{next(numbers)}"
+            name = stem[: LONGEST_NAME - len(ending)] + ending
         named[name] = replace(tool, spec=replace(tool.spec, name=name))
     return named

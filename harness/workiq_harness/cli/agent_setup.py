@@ -19,6 +19,7 @@ from workiq_harness.models.interface import Model
 from workiq_harness.models.offline import OfflineModel
 from workiq_harness.settings import Settings
 from workiq_mock.errors import BadInput
+from workiq_mock.terminal import notice
 
 
 def configured_model(settings: Settings, *, retries: int = 2) -> Model | None:
@@ -37,6 +38,7 @@ def configured_model(settings: Settings, *, retries: int = 2) -> Model | None:
         api_key=settings.model_api_key,
         reasoning=settings.reasoning,
         retries=retries,
+        tell=notice,
     )
 
 

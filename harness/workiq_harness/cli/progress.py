@@ -65,7 +65,9 @@ class Progress:
             case events.CallStarted():
                 self._step(f"call {event.number}: {show_call(event.tool, event.arguments)}")
             case events.CallRetried():
-                self._step(f"call {event.number}: throttled; again in {event.delay_seconds:g} s")
+                self._step(
+                    f"call {event.number}: {event.reason}; again in {event.delay_seconds:g} s"
+                )
             case events.CallFinished():
                 self._show_outcome(event)
             case events.PlanUpdated():

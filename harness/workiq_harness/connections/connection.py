@@ -3,7 +3,7 @@
 import asyncio
 import itertools
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -15,19 +15,16 @@ import msgspec
 from workiq_contract import JsonObject
 from workiq_contract.profiles import is_work_iq
 from workiq_harness.connections.held_session import HeldSession
+from workiq_harness.connections.retrying import with_retries
 from workiq_harness.connections.target import SessionForgotten, Target
-from workiq_harness.errors import CallFailed, ConnectionFailed
+from workiq_harness.errors import ConnectionFailed
 from workiq_mock.cassette.format import Notification
-from workiq_mock.errors import INTERNAL_ERROR
 from workiq_mock.pipeline.calls import Notify
 from workiq_mock.protocol.dispatcher import MOCK_CAPABILITY
 from workiq_mock.protocol.revisions import SERVER_INFO_KEY
 
 CONNECT_SECONDS = 180.0  # the Work IQ CLI may be waiting for a person to sign in
-HANDSHAKE_RETRIES = 2
-MAX_HANDSHAKE_DELAY_SECONDS = 30
-
-_PASSING_STATUSES = (429, 500, 502, 503, 504)
+MAX_TOOL_PAGES = 1_000
 
 _T = TypeVar("_T")
 
@@ -122,7 +119,7 @@ class Connection:
         return _without_revision_fields(result)
 
     async def _open_session(self) -> None:
-        await _with_retries(self._greet)
+        await with_retries(self._greet)
 
     async def _greet(self) -> None:
         session = HeldSession(self.target, self._notified)
@@ -135,15 +132,21 @@ class Connection:
         self._session = session
 
     async def _list_tools(self) -> None:
+        """Each tool once, also from a server whose cursor never moves or never ends."""
         asked: list[JsonObject] = [{}]
-        while True:
-            listing = _with_retries(partial(self._request, "tools/list", asked[-1]))
+        tools: dict[str, JsonObject] = {}
+        while len(asked) <= MAX_TOOL_PAGES:
+            listing = with_retries(partial(self._request, "tools/list", asked[-1]))
             page = await self._within(self._connect_seconds, "tools/list", listing)
-            self.tools += page["tools"]
+            is_a_repeat = page["tools"] and all(tool["name"] in tools for tool in page["tools"])
+            for tool in page["tools"]:
+                tools.setdefault(tool["name"], tool)
             next_page = {"cursor": page.get("nextCursor")}
-            if not next_page["cursor"] or next_page in asked:
+            if not next_page["cursor"] or next_page in asked or is_a_repeat:
+                self.tools = list(tools.values())
                 return
             asked.append(next_page)
+        raise ConnectionFailed(f"{self.target.name} lists tools on over {MAX_TOOL_PAGES:,} pages.")
 
     async def _request(self, method: str, params: JsonObject) -> JsonObject:
         """If the server has forgotten the session, it is sent once more, in a new one."""
@@ -173,31 +176,6 @@ class Connection:
         if call and call.notify:
             at_ms = round((time.monotonic() - call.began) * 1000)
             call.notify(Notification(method, params, at_ms))  # type: ignore[arg-type]
-
-
-async def _with_retries(step: Callable[[], Awaitable[_T]]) -> _T:
-    """For a step of the handshake, which costs nothing and changes nothing."""
-    for attempt in range(HANDSHAKE_RETRIES):
-        try:
-            return await step()
-        except (ConnectionFailed, CallFailed) as failed:
-            delay = _delay_after(failed, usual=2**attempt / 2)
-            if delay is None or delay > MAX_HANDSHAKE_DELAY_SECONDS:
-                raise
-        await asyncio.sleep(delay)
-    return await step()
-
-
-def _delay_after(failed: ConnectionFailed | CallFailed, usual: float) -> float | None:
-    """None for a failure that will not pass by itself."""
-    if isinstance(failed, ConnectionFailed):
-        is_passing, named = failed.status in _PASSING_STATUSES, failed.retry_after
-    else:
-        details = failed.error.data if isinstance(failed.error.data, dict) else {}
-        is_passing, named = failed.error.code == INTERNAL_ERROR, details.get("retryAfterSeconds")
-    if not is_passing:
-        return None
-    return named if isinstance(named, int | float) else usual
 
 
 def _without_revision_fields(result: JsonObject) -> JsonObject:

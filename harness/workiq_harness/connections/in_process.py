@@ -87,3 +87,6 @@ class OfflineTarget(MockTarget):
         super().__init__(OfflineMock(options, CallLog(keep=0)), name)
         self.is_invented = not options.cassettes and options.sandbox_file is None
         self.now = self.mock.now
+        # The release that wrote format 1 tried no call again after an outage.
+        stored = [player.cassette for player in self.mock.players]
+        self.has_fixed_outages = any(each.format == 1 and each.turns for each in stored)

@@ -65,6 +65,8 @@ class Target(ABC):
     """The time that its data was made for, if that is not the present."""
     is_tenant = False
     """Whether the user asked for the real service."""
+    has_fixed_outages = False
+    """Whether a recorded model was shown each outage, so that trying again would be a miss."""
 
     @abstractmethod
     def session(self, listener: Listener) -> AbstractAsyncContextManager[Session]:

@@ -11,6 +11,7 @@ import msgspec
 
 from workiq_contract import JsonObject
 from workiq_contract.surrogates import StreamMender, mended
+from workiq_harness.connections.reasons import brief, reason_in
 from workiq_harness.connections.target import Listener, Session, SessionForgotten, Target
 from workiq_harness.errors import ConnectionFailed
 from workiq_mock.errors import BadInput
@@ -53,6 +54,11 @@ class UrlTarget(Target):
         }
         if self.url.host in LOOPBACK_HOSTS:
             self.status_advice[403] = "A recorder wants the whole URL that it printed."
+
+    def unreachable(self, error: Exception) -> ConnectionFailed:
+        failure = super().unreachable(error)
+        failure.was_dropped = isinstance(error, httpx2.RemoteProtocolError | httpx2.ReadError)
+        return failure
 
     @asynccontextmanager
     async def session(self, listener: Listener) -> AsyncIterator[Session]:
@@ -128,7 +134,15 @@ class _AlwaysReplyingClient(httpx2.AsyncClient):
             message += " That held no MCP reply."
         message += f" {self._target.status_advice.get(status, '')}".rstrip()
         kind = SessionForgotten if session_is_forgotten else ConnectionFailed
-        return _error_reply(kind(message, status=status, retry_after=_retry_after(response)))
+        quoting, delay = _its_reason(response), _retry_after(response)
+        return _error_reply(kind(message, quoting=quoting, status=status, retry_after=delay))
+
+
+def _its_reason(response: httpx2.Response) -> str:
+    reason = without_secrets(reason_in(response.text)) if response.is_error else ""
+    if token := response.request.headers.get("authorization", "").partition(" ")[2]:
+        reason = reason.replace(token, "<token>")
+    return f" It said: {brief(reason)}" if reason else ""
 
 
 def _holds_events(response: httpx2.Response) -> bool:
@@ -170,8 +184,13 @@ class _Events(_Mended):
 
 
 def _error_reply(failure: ConnectionFailed) -> JsonObject:
-    data = {"status": failure.status, "retry_after": failure.retry_after}
-    error = {"code": _CODES[type(failure)], "message": str(failure), "data": data}
+    data = {
+        "quoting": str(failure).removeprefix(failure.summary),
+        "status": failure.status,
+        "retry_after": failure.retry_after,
+        "was_dropped": failure.was_dropped,
+    }
+    error = {"code": _CODES[type(failure)], "message": failure.summary, "data": data}
     return {"jsonrpc": "2.0", "error": error}
 
 

@@ -1,89 +1,112 @@
-"""One streamed turn over Chat Completions."""
+"""One turn over Chat Completions."""
 
-import json
-from collections import defaultdict
-from typing import TYPE_CHECKING, Any
+from collections.abc import AsyncIterator, Container
+from typing import Any
 
 from workiq_contract import JsonObject
-from workiq_harness.errors import ModelFailed
+from workiq_contract.json_walk import as_list
+from workiq_harness.models.attached import with_piece
+from workiq_harness.models.call_pieces import CallPieces
+from workiq_harness.models.failures import check_finish, cut_short, reported
 from workiq_harness.models.interface import (
     UNREPORTED,
     Message,
     ModelReply,
-    OnText,
     Prompt,
-    ToolCall,
+    ToolSpec,
     Usage,
 )
+from workiq_harness.models.speech import Speech
+from workiq_harness.models.stream import DONE
 
-if TYPE_CHECKING:  # the stand-in model server shares this module, and needs no client
-    import openai
+PATH = "/chat/completions"
+EXTRAS = {"stream": True, "stream_options": {"include_usage": True}}
+"""What is asked for unless the server has refused it."""
+
+_STANDARD_FIELDS = ("role", "content", "refusal", "tool_calls", "function_call", "index")
 
 
 def reasoning_options(effort: str) -> JsonObject:
     return {"reasoning_effort": effort}
 
 
-async def respond(
-    client: "openai.AsyncOpenAI", prompt: Prompt, on_text: OnText, options: JsonObject
-) -> ModelReply:
-    tools = [
-        {
-            "type": "function",
-            "function": {"name": t.name, "description": t.description, "parameters": t.parameters},
-        }
-        for t in prompt.tools
-    ]
-    request: dict[str, Any] = {
-        "messages": [{"role": "system", "content": prompt.system_text}]
-        + [wire_message(message) for message in prompt.messages],
-        **({"tools": tools} if tools else {}),
-        "stream_options": {"include_usage": True},
-    }
-    text, finish_reason, usage = "", None, UNREPORTED
-    place: int | str = 0
-    calls: dict[int | str, dict[str, str]] = defaultdict(lambda: defaultdict(str))
-    stream = await client.chat.completions.create(
-        model=options["model"], stream=True, extra_body=options, **request
-    )
-    async with stream:
-        async for chunk in stream:
-            if counts := chunk.usage:
-                reasoning = getattr(counts.completion_tokens_details, "reasoning_tokens", None)
-                usage = Usage(counts.prompt_tokens, counts.completion_tokens, reasoning)
-            for choice in chunk.choices or ():
-                finish_reason = choice.finish_reason or finish_reason
-                if choice.delta is None:  # Azure's content filter sends such chunks
-                    continue
-                if piece := choice.delta.content or choice.delta.refusal:
-                    text += piece
-                    on_text(piece)
-                for part in choice.delta.tool_calls or ():
-                    # Some compatible servers give no index, and a new id starts a new call.
-                    place = (part.id or place) if part.index is None else part.index
-                    call = calls[place]
-                    call["id"] = part.id or call["id"]
-                    if part.function:
-                        call["name"] = part.function.name or call["name"]
-                        more: object = part.function.arguments or ""
-                        call["arguments"] += more if isinstance(more, str) else json.dumps(more)
-    if finish_reason in (None, "length", "content_filter"):
-        reason = finish_reason or "it was no stream, or ended with no finish_reason"
-        raise ModelFailed(f"The model's reply was cut short: {reason}.")
-    tool_calls = [
-        ToolCall(call["id"] or f"call_{index}", call["name"], call["arguments"])
-        for index, call in calls.items()
-    ]
-    return ModelReply(Message("assistant", text, tool_calls), usage)
+def request(prompt: Prompt) -> JsonObject:
+    system = [{"role": "system", "content": prompt.system_text}] if prompt.system_text else []
+    tools = [{"type": "function", "function": _function(tool)} for tool in prompt.tools]
+    messages = [*system, *map(wire_message, prompt.messages)]
+    return {"messages": messages, **({"tools": tools} if tools else {})}
+
+
+def _function(tool: ToolSpec) -> JsonObject:
+    parameters = {"parameters": tool.parameters} if tool.parameters else {}
+    return {"name": tool.name, "description": tool.description, **parameters}
 
 
 def wire_message(message: Message) -> JsonObject:
     if message.role == "tool":
         return {"role": "tool", "tool_call_id": message.call_id, "content": message.text}
-    if not message.calls:
-        return {"role": message.role, "content": message.text}
+    attached, text = message.attached or {}, message.commentary + message.text
+    content: Any = text or (None if message.calls else "")
+    if parts := attached.get("content"):
+        content = [*parts, {"type": "text", "text": text}] if text else parts
     calls = [
-        {"id": c.id, "type": "function", "function": {"name": c.name, "arguments": c.arguments}}
-        for c in message.calls
+        call.attached
+        | {"id": call.id, "type": "function"}
+        | {"function": {"name": call.name, "arguments": call.arguments}}
+        for call in message.calls
     ]
-    return {"role": message.role, "content": message.text or None, "tool_calls": calls}
+    wire = {"role": message.role, **attached, "content": content}
+    return wire | {"tool_calls": calls} if calls else wire
+
+
+async def read(
+    events: AsyncIterator[JsonObject], speech: Speech, offered: Container[str]
+) -> ModelReply:
+    pieces, usage = CallPieces(offered), UNREPORTED
+    attached: JsonObject = {}
+    is_finished = has_deltas = False
+    async for event in events:
+        is_finished |= event is DONE
+        usage = _usage_in(event) or usage
+        for choice in filter(None, event.get("choices") or ()):
+            if choice.get("error"):
+                raise reported(choice)
+            if delta := choice.get("delta"):
+                has_deltas = True
+                attached = _take(delta, speech, pieces, attached)
+            elif (message := choice.get("message")) and not has_deltas:  # it did not stream
+                is_finished = True
+                calls = enumerate(message.get("tool_calls") or ())
+                numbered = {"tool_calls": [call | {"index": index} for index, call in calls]}
+                attached = _take(message | numbered, speech, pieces, attached)
+            if reason := choice.get("finish_reason"):
+                check_finish(str(reason))
+                is_finished = True
+    if not is_finished:
+        raise cut_short("the stream ended with no finish_reason", is_passing=True)
+    return ModelReply(Message("assistant", "", list(pieces.calls()), attached=attached), usage)
+
+
+def _take(
+    delta: JsonObject, speech: Speech, pieces: CallPieces, attached: JsonObject
+) -> JsonObject:
+    """Hands on a delta's text and calls, and gives `attached` with all else that it holds."""
+    for part in as_list(delta.get("content") or delta.get("refusal")):
+        if isinstance(part, str):
+            speech.add(part)
+        elif part.get("type", "text") == "text":
+            speech.add(part.get("text") or "")
+        else:
+            attached = with_piece(attached, {"content": [part]})
+    for piece in as_list(delta.get("tool_calls") or delta.get("function_call")):
+        pieces.add(piece or {})
+    return with_piece(attached, delta, but=_STANDARD_FIELDS)
+
+
+def _usage_in(event: JsonObject) -> Usage | None:
+    """Some servers put it in the choice, or in a member of their own."""
+    for holder in (event, *as_list(event.get("choices")), *event.values()):
+        counts = holder.get("usage") if isinstance(holder, dict) else None
+        if counts and isinstance(counts, dict):
+            return Usage.from_counts(counts, "prompt_tokens", "completion_tokens")
+    return None

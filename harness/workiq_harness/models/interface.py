@@ -1,5 +1,6 @@
 """What a model is shown and what it says, whichever API carries it."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Literal, Protocol
 
@@ -10,6 +11,15 @@ from workiq_contract import JsonObject
 from workiq_contract.citations import Source
 
 Api = Literal["chat", "responses"]
+
+LONGEST_NAME = 64
+COMMENTARY = "commentary"
+"""The `phase` with which the Responses API marks a message that is not the answer."""
+
+
+def plain_name(name: str) -> str:
+    """A tool's name, in the characters and the length that the model APIs allow."""
+    return re.sub(r"[^A-Za-z0-9_-]", "_", name)[:LONGEST_NAME]
 
 
 class ToolSpec(Struct, frozen=True):
@@ -23,6 +33,8 @@ class ToolCall(Struct, frozen=True):
     name: str
     arguments: str
     """As the model wrote them, which may not be JSON."""
+    attached: JsonObject = {}
+    """What its server added, such as a signature, and wants back."""
 
 
 class Passage(Source, frozen=True, kw_only=True):
@@ -39,8 +51,10 @@ class Message(Struct, frozen=True):
     """The call that a tool message answers."""
     passages: Sequence[Passage] = ()
     """What a tool message's text quotes, for a model that cannot read."""
-    reasoning: Sequence[JsonObject] = ()
-    """Opaque items that the Responses API wants back."""
+    commentary: str = ""
+    """What a model said before `text`, and is no part of its answer."""
+    attached: JsonObject | None = None
+    """What its server added, such as reasoning, and wants back. None if no server wrote it."""
     failed: bool = False
     """Whether a tool message tells of a failure."""
 
@@ -63,6 +77,12 @@ class Usage(Struct, frozen=True):
     input_tokens: int | None = 0
     output_tokens: int | None = 0
     reasoning_tokens: int | None = 0
+
+    @classmethod
+    def from_counts(cls, counts: JsonObject, input_key: str, output_key: str) -> "Usage":
+        details = counts.get(f"{output_key}_details") or {}
+        found = (counts.get(input_key), counts.get(output_key), details.get("reasoning_tokens"))
+        return cls(*(count if type(count) is int else None for count in found))
 
     def __add__(self, other: "Usage") -> "Usage":
         pairs = zip(astuple(self), astuple(other), strict=True)

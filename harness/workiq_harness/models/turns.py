@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from workiq_contract import JsonObject
 from workiq_contract.json_text import embedded_json
+from workiq_harness.models.fence import without_aid
 from workiq_harness.models.interface import (
     UNREPORTED,
     Message,
@@ -46,6 +47,7 @@ class _StoredCall(Struct, forbid_unknown_fields=True):
 
 
 class _StoredReply(Struct, forbid_unknown_fields=True):
+    commentary: str = ""
     text: str = ""
     calls: list[_StoredCall] = []
     usage: Usage = UNREPORTED
@@ -62,8 +64,16 @@ def stored_prompt(prompt: Prompt, salt: str) -> JsonObject:
 
 def _stored_message(message: Message, salt: str) -> JsonObject:
     if message.role == "tool":
-        return {"role": "tool", "digest": digest(salt, message.text.encode())}
-    return {"role": message.role, **_said(message)}
+        return {"role": "tool", "digest": digest(salt, without_aid(message.text).encode())}
+    return _as_repeated({"role": message.role, **_said(message)})
+
+
+def _as_repeated(said: JsonObject) -> JsonObject:
+    """A client may hand a turn back with its commentary in the text, so a prompt has it there."""
+    if "commentary" not in said:
+        return said
+    rest = {key: value for key, value in said.items() if key != "commentary"}
+    return rest | {"text": said["commentary"] + said.get("text", "")}
 
 
 def _said(message: Message) -> JsonObject:
@@ -72,7 +82,14 @@ def _said(message: Message) -> JsonObject:
         return value if isinstance(value, dict) else arguments
 
     calls = [{"tool": call.name, "arguments": parsed(call.arguments)} for call in message.calls]
-    return {key: value for key, value in {"text": message.text, "calls": calls}.items() if value}
+    said = {"commentary": message.commentary, "text": message.text, "calls": calls}
+    return {key: value for key, value in said.items() if value}
+
+
+def _fingerprint(turn: Message) -> bytes:
+    """What stays of a turn when a program hands it back."""
+    said = _said(turn).get("calls") or turn.commentary + turn.text
+    return encode_sorted(([call.id for call in turn.calls], said))
 
 
 def reply_from(stored: JsonObject, prompt: Prompt) -> ModelReply:
@@ -86,7 +103,8 @@ def reply_from(stored: JsonObject, prompt: Prompt) -> ModelReply:
         )
         for index, call in enumerate(reply.calls)
     ]
-    return ModelReply(Message("assistant", reply.text, calls), reply.usage)
+    message = Message("assistant", reply.text, calls, commentary=reply.commentary)
+    return ModelReply(message, reply.usage)
 
 
 def turn_id(turn: Turn, salt: str) -> str:
@@ -95,7 +113,11 @@ def turn_id(turn: Turn, salt: str) -> str:
 
 
 class TurnRecorder:
-    """Stores the turns of real models. `own_words` replaces what is private in them."""
+    """Stores the turns of real models. `own_words` replaces what is private in them.
+
+    What a server attaches may be encrypted, and so cannot be scrubbed. It is neither stored nor
+    handed out, but kept in memory, and put back when the turn returns to the server.
+    """
 
     def __init__(
         self, salt: str, own_words: Callable[[Any], Any], keep: Callable[[Turn], None]
@@ -105,6 +127,7 @@ class TurnRecorder:
         self._keep = keep
         self._turns: list[tuple[JsonObject, JsonObject, Turn]] = []
         self._on_replay: dict[bytes, JsonObject] = {}
+        self._live_turns: dict[bytes, Message] = {}
 
     def record(self, prompt: Prompt, live: ModelReply) -> ModelReply:
         """The reply in its stored words, which the caller will get on replay too."""
@@ -114,7 +137,25 @@ class TurnRecorder:
         self._turns.append((real, said, turn))
         self._keep(turn)
         reply = reply_from(turn.reply, prompt)
-        return replace(reply, message=replace(reply.message, reasoning=live.message.reasoning))
+        self._live_turns[_fingerprint(reply.message)] = live.message
+        return reply
+
+    def for_server(self, prompt: Prompt) -> Prompt:
+        """With the call ids and all else that the server attached to its turns."""
+        messages = []
+        live_ids: dict[str, str] = {}
+        for message in prompt.messages:
+            live = message.role == "assistant" and self._live_turns.get(_fingerprint(message))
+            live_ids |= {call.id: call.id for call in message.calls}
+            if live:
+                pairs = list(zip(message.calls, live.calls, strict=True))
+                live_ids |= {ours.id: theirs.id for ours, theirs in pairs}
+                calls = [replace(theirs, arguments=ours.arguments) for ours, theirs in pairs]
+                message = replace(message, calls=calls, attached=live.attached)
+            messages.append(
+                replace(message, call_id=live_ids.get(message.call_id, message.call_id))
+            )
+        return replace(prompt, messages=messages)
 
     def scrub_again(self) -> None:
         """Replaces the names that turned up only later, also where a prompt repeats a reply."""
@@ -122,7 +163,8 @@ class TurnRecorder:
             self._store_prompt(real, turn)
             rescrubbed = self._own_words(said)
             turn.reply |= fold(rescrubbed)
-            self._on_replay[encode_sorted(_ASSISTANT | said)] = _ASSISTANT | rescrubbed
+            repeated = encode_sorted(_as_repeated(_ASSISTANT | said))
+            self._on_replay[repeated] = _as_repeated(_ASSISTANT | rescrubbed)
 
     def _store_prompt(self, real: JsonObject, turn: Turn) -> None:
         messages = [self._on_replay.get(encode_sorted(each), each) for each in real["messages"]]
@@ -144,7 +186,7 @@ class RecordingModel:
         self._turns = turns
 
     async def respond(self, prompt: Prompt, on_text: OnText) -> ModelReply:
-        live = await self._model.respond(prompt, lambda piece: None)
+        live = await self._model.respond(self._turns.for_server(prompt), lambda piece: None)
         reply = self._turns.record(prompt, live)
         on_text(reply.message.text)
         return reply

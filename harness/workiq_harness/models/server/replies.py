@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from workiq_contract import JsonObject
 from workiq_harness.models.chat_api import wire_message
-from workiq_harness.models.interface import ModelReply
+from workiq_harness.models.interface import COMMENTARY, ModelReply
 
 
 def chat_completion(reply: ModelReply, model: str, number: int) -> JsonObject:
@@ -45,9 +45,12 @@ def chat_stream(completion: JsonObject) -> Iterator[str]:
 
 def response(reply: ModelReply, model: str, number: int) -> JsonObject:
     message, usage = reply.message, reply.usage
-    text = {"type": "output_text", "text": message.text, "annotations": []}
-    said = {"type": "message", "id": f"msg_{number}", "role": "assistant", "content": [text]}
-    output: list[JsonObject] = [said] if message.text else []
+    output: list[JsonObject] = []
+    if message.commentary:
+        output.append(_said(message.commentary, f"msg_{number}_0") | {"phase": COMMENTARY})
+    if message.text:
+        phase = {"phase": "final_answer"} if message.commentary else {}
+        output.append(_said(message.text, f"msg_{number}") | phase)
     output += [
         {"type": "function_call", "id": f"fc_{number}_{index}", "call_id": call.id}
         | {"name": call.name, "arguments": call.arguments}
@@ -71,6 +74,11 @@ def response(reply: ModelReply, model: str, number: int) -> JsonObject:
             "output_tokens_details": {"reasoning_tokens": usage.reasoning_tokens or 0},
         },
     }
+
+
+def _said(text: str, item_id: str) -> JsonObject:
+    part = {"type": "output_text", "text": text, "annotations": []}
+    return {"type": "message", "id": item_id, "role": "assistant", "content": [part]}
 
 
 def response_stream(whole: JsonObject) -> Iterator[str]:

@@ -11,7 +11,7 @@ from starlette.requests import Request
 from workiq_contract import JsonObject
 from workiq_contract.surrogates import mended
 from workiq_harness.models.hosts import AZURE_SUFFIXES, without_key
-from workiq_harness.models.interface import Api, Message, Prompt, ToolCall, ToolSpec
+from workiq_harness.models.interface import COMMENTARY, Api, Message, Prompt, ToolCall, ToolSpec
 from workiq_mock.transports.run_secrets import without_secrets
 
 MODEL_PATH = re.compile(
@@ -98,7 +98,10 @@ def _message(item: JsonObject) -> Message | None:
                 ToolCall(call["id"], call["function"]["name"], call["function"]["arguments"])
                 for call in item.get("tool_calls") or ()
             ]
-            return Message("assistant", _text(item.get("content")), calls)
+            text = _text(item.get("content"))
+            if item.get("phase") == COMMENTARY:
+                return Message("assistant", "", calls, commentary=text)
+            return Message("assistant", text, calls)
     return None
 
 
@@ -106,7 +109,8 @@ def _append(messages: list[Message], message: Message) -> None:
     """The Responses API spreads one turn over several items."""
     if messages and messages[-1].role == message.role == "assistant":
         last = messages.pop()
-        message = Message("assistant", last.text + message.text, [*last.calls, *message.calls])
+        calls, commentary = [*last.calls, *message.calls], last.commentary + message.commentary
+        message = Message("assistant", last.text + message.text, calls, commentary=commentary)
     messages.append(message)
 
 
