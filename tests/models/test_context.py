@@ -97,7 +97,21 @@ async def test_a_small_context_gets_shorter_results_and_then_fewer_questions(ser
             answer = await agent.ask("What is late? " * 60)
             assert answer.citations[0].url == "https://a.example/2"
     assert "results are cut to" in told[0]
-    assert "oldest questions are left out" in told[-1]
+    assert "oldest questions are left out" in " ".join(told)
+
+
+async def test_a_shortened_prompt_leaves_room_for_the_answer(server):
+    def answer(request):
+        tokens = len(json.dumps(request["messages"])) // 3
+        if tokens > 4096:
+            return error(f"request ({tokens} tokens) exceeds the context size (4096 tokens)")
+        said = delta("length" if tokens > 3500 else "stop", content="Late.")
+        return events(said if tool_results(request) else piece("fetch", json.dumps(MAIL)))
+
+    server.answer = answer
+    async with Connection(MockTarget(tenant(text("word " * 4200)))) as connection:
+        agent = Agent(connection, OpenAIModel("m", url=server.url))
+        assert (await agent.ask("What is late?")).text == "Late."
 
 
 async def test_a_context_that_nothing_fits_is_an_error_with_its_reason(server):

@@ -19,6 +19,8 @@ DIALECTS: dict[Api, ModuleType] = {"chat": chat_api, "responses": responses_api}
 
 _LONGEST_DESCRIPTION = 1024
 _LEAST_ROOM = 1_000
+_SHARE_FOR_THE_PROMPT = 0.75
+_TOKEN_COUNT = re.compile(r"(?<![\w-])[1-9][0-9,]{2,9}[0-9](?![\w-])")
 _NOT_ABOUT_WORDING = (401, 402, 403, 408, 429)
 _ALSO_CALLED = {
     "stream": "streaming",
@@ -95,7 +97,9 @@ class Wording(Struct, frozen=True, kw_only=True):
         if setback.status in _NOT_ABOUT_WORDING or not (setback.status or setback.reason):
             return None
         is_too_long = setback.status == 413 or _TOO_LONG.search(setback.clues)
-        candidates = self._shorter(prompt) if is_too_long else self._plainer(setback, prompt)
+        candidates = (
+            self._shorter(setback, prompt) if is_too_long else self._plainer(setback, prompt)
+        )
         refused = self.body(prompt)
         return next((each for each in candidates if each.body(prompt) != refused), None)
 
@@ -131,7 +135,7 @@ class Wording(Struct, frozen=True, kw_only=True):
             yield replace(self, concessions=self.concessions | _HARMLESS)
             yield replace(self, not_sent_back=self.not_sent_back | attached)
 
-    def _shorter(self, prompt: Prompt) -> Iterator[Self]:
+    def _shorter(self, setback: Setback, prompt: Prompt) -> Iterator[Self]:
         if not self.is_ours:
             return
         messages = history.without_oldest_questions(prompt.messages, self.questions_forgotten)
@@ -140,9 +144,13 @@ class Wording(Struct, frozen=True, kw_only=True):
         questions = sum(message.role == "user" for message in messages)
         forgetting = replace(self, questions_forgotten=self.questions_forgotten + questions // 2)
         # Whichever takes more room gives way: what was said, or the results.
-        if sum(len(message.text) for message in messages if message.role != "tool") > room:
+        said = sum(len(message.text) for message in messages if message.role != "tool")
+        if said > room:
             yield forgetting
-        while (room := room // 2) >= _LEAST_ROOM:
+        others = said + len(prompt.system_text)
+        fitting = round((room + others) * _share_that_fits(setback.reason)) - others
+        while room > _LEAST_ROOM:
+            room = max(min(room // 2, fitting), _LEAST_ROOM)
             yield replace(self, room=room)
         yield forgetting
 
@@ -176,6 +184,12 @@ class Wording(Struct, frozen=True, kw_only=True):
             else:
                 parameters = {"type": "object", "properties": {}} if open_objects else {}
         return ToolSpec(history.wire_name(tool.name), tool.description or tool.name, parameters)
+
+
+def _share_that_fits(reason: str) -> float:
+    """From the prompt's tokens and the limit, if a refusal has both. The answer needs room too."""
+    counts = [int(count.replace(",", "")) for count in _TOKEN_COUNT.findall(reason)[:2]]
+    return _SHARE_FOR_THE_PROMPT * min(counts) / max(counts) if len(counts) == 2 else 1
 
 
 def _with_long_descriptions_moved(
