@@ -57,6 +57,8 @@ def test_an_invented_source_is_reported_as_it_is_spelled(unresolved, invented):
     ("answer", "invented"),
     [
         ("It is in May[7].", ["[7]"]),
+        ("It is in May [7](#note), [8, p. 3] or [S9].", ["[7]", "[8, p. 3]", "[S9]"]),
+        ("Sources: [7], [^h1]", ["[7]"]),
         ("It is in May.⁷", ["⁷"]),
         ("It is in May [1][7][8].", ["[7]", "[8]"]),
         (f"See [the plan][p].\n\n[p]: {FAKE}", [FAKE]),
@@ -81,6 +83,8 @@ def test_an_invented_source_is_found_in_its_setting(unresolved, answer, invented
         *(f'<a href="{MAIL.replace("&", "&amp;")}">[7]</a>', MAIL.partition("&")[0]),
         *(f"In May [7].\n\n[7]: {PLAN}", f"In May [7].\n\n[7] Plan\n    {PLAN}"),
         *("In May [^a].\n\n[^a]: The Harvest plan", "In May [7].\n\n## Sources\n7. *Rye order*"),
+        *("In May [7][8].\nSources: [7] Harvest plan, [8] Rye order", f"In May⁷\n\n⁷ {PLAN}"),
+        *(f"In May [7].\n\n7. {PLAN}", f"In May [7].\n\n| [7] | {PLAN} |", f"{PLAN}—see x = [7]"),
         *("[Harvest plan.docx]", "Source: the Harvest plan.docx"),
         "Prices: https://grain.example/prices?week=12.",
         'Ben wrote "as the carrier promised [2]". His "[2]" is a footnote.',

@@ -18,7 +18,7 @@ _FORMS = re.compile(
     "|".join(
         [
             r"\[(?:[^\[\]\n]|\[[^\[\]\n]{0,100}\]){0,300}\]"
-            r"\((?P<target>(?:[^()\n]|\([^()\n]{0,200}\)){1,4000}+)\)",
+            r"\((?!#)(?P<target>(?:[^()\n]|\([^()\n]{0,200}\)){1,4000}+)\)",
             r"<a\s[^<>]{0,500}?href\s*=\s*(?P<href>\"[^\"]*\"|'[^']*'|[^\s<>]+)[^<>]*>"
             r"(?:[^\n]{0,300}?</a>)?",
             r"<(?P<autolink>https?://[^<>\n]+)>",
@@ -28,7 +28,7 @@ _FORMS = re.compile(
             r"[【［〔](?P<wide>[^【［〔】］〕\n]{1,120})[】］〕]",
             r"<(?:sup|cite)>(?P<raised>[^<>\[\n]{1,40})</(?:sup|cite)>",
             r"\((?P<round>(?:(?:sources?|refs?)\.?:? ?\^?h?|\^?h)\d[^()\n]{0,60})\)",
-            r"(?:(?<=[a-z]{3})|(?<=[.,;:!?\"”]))(?P<superscript>[¹²³⁴-⁹][⁰¹²³⁴-⁹]{0,2})",
+            r"(?:^|(?<=[a-z]{3})|(?<=[.,;:!?\"”\n]))(?P<superscript>[¹²³⁴-⁹][⁰¹²³⁴-⁹]{0,2})",
             r"(?P<turn>turn\d{1,3}(?:search|file|view|news)\d{1,3})",
             rf"\b(?:sources?|references?)\*{{0,2}}:[*_ \"“]{{0,4}}"
             rf"(?P<file>\w[\w &'-]{{0,100}}{_FILE})",
@@ -38,7 +38,10 @@ _FORMS = re.compile(
 )
 _LINK_TITLE = re.compile(r"\s+[\"'].*")
 _NOT_A_SOURCE = re.compile(r"#|mailto:|tel:|sip:|data:|cid:", re.IGNORECASE)
-_LABEL = re.compile(r"\^|\b(?:sources?|refs?|docs?|documents?|citations?|cite)(?![a-z])[.:_ #]*")
+_LABEL = re.compile(
+    r"[\^#]|\b(?:sources?|refs?|docs?|documents?|citations?|cite|web|s(?=\d))(?![a-z])[.:_ ]*"
+)
+_PLACE_IN_SOURCE = re.compile(r"†.*|, ?(?:pp?\.|pages?|slides?) ?\d.*")
 _SEPARATOR = re.compile(r"(?:[,;，、&\s]|\band\b)+")
 _DASH = re.compile(r" ?[-–—] ?")
 _NUMBERS = re.compile(r"(h?)([1-9]\d{0,3})(?:-h?([1-9]\d{0,3}))?")
@@ -97,7 +100,7 @@ def _read(found: re.Match[str]) -> Reference | None:
             return Reference(held, found.start(form), "file", (held,))
     if _FILE_NAME.fullmatch(name := _LABEL.sub("", held.lower(), count=1).strip()):
         return Reference(text, start, "file", (name,))
-    if form == "square" and _is_subscript(found):
+    if form == "square" and _is_code(found):
         return None
     names = _names_in(held)
     if form == "round" and "H" in held:  # (H1) is half a year
@@ -113,7 +116,7 @@ def _link(text: str, start: int, target: str) -> Reference | None:
 
 def _names_in(held: str) -> tuple[str, ...]:
     """The numbers and ids of a list such as `1, 3-5` or `source: h2`. Other text has none."""
-    plain = _LABEL.sub("", unicodedata.normalize("NFKC", held).lower())
+    plain = _LABEL.sub("", _PLACE_IN_SOURCE.sub("", unicodedata.normalize("NFKC", held).lower()))
     names: list[str] = []
     for part in filter(None, _SEPARATOR.split(_DASH.sub("-", plain))):
         numbers = _NUMBERS.fullmatch(part)
@@ -127,9 +130,11 @@ def _names_in(held: str) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _is_subscript(found: re.Match[str]) -> bool:
+def _is_code(found: re.Match[str]) -> bool:
     """`rows[2]` is code even without backticks, but "it moves to May[2]" is a citation."""
     before = found.string[max(found.start() - 80, 0) : found.start()]
+    if before.endswith(("= ", "=")):
+        return True
     subscripted = _SUBSCRIPTED.search(before)
     if subscripted is None or not found["square"].isdecimal():
         return False

@@ -12,6 +12,7 @@ from workiq_contract.results.sources import sources_of
 from workiq_contract.tools import current_name
 from workiq_mock.outcomes.citation_forms import Reference, references_in, without_code
 from workiq_mock.outcomes.links import Links, trimmed, urls_in
+from workiq_mock.outcomes.source_lists import listed_sources
 from workiq_mock.outcomes.texts import texts_in
 from workiq_mock.pipeline.log import LoggedCall
 
@@ -20,15 +21,6 @@ _WORD = re.compile(r"[^\W_]+")
 _TAG = re.compile(r"</?[a-z][^<>]*>", re.IGNORECASE)
 _QUOTES = tuple("\"'“”‘’«»")
 _MOST_SPACES_IN_A_LINK = 12
-_LIST_ENTRY = re.compile(
-    r"^[ \t>*_+-]*+"
-    r"(?:\\?[\[【]\^?(?P<marker>[\w.-]{1,40}?)\^?\\?[\]】](?!\()|(?P<number>\d{1,3})[.)] )"
-    r"(?P<entry>.*(?:\n(?:[ \t]+|(?=https?:))(?![\s\[]|\d+[.)] ).*){0,3})",
-    re.MULTILINE,
-)
-_SOURCES_HEADING = re.compile(
-    r"^[#*_ ]*(?:sources?|references?|citations?|footnotes?)\b", re.MULTILINE | re.IGNORECASE
-)
 
 
 def unresolved_citations(
@@ -36,7 +28,7 @@ def unresolved_citations(
 ) -> list[str]:
     """Each once, as the answer spells it. `numbered` are those that the agent has resolved."""
     prose, returned = without_code(answer), _Returned(calls)
-    names = returned.names | set(map(str, numbered)) | set(_listed_names(prose, returned))
+    names = returned.names | set(map(str, numbered)) | set(_explained_names(prose, returned))
 
     def resolves(reference: Reference) -> bool:
         match reference.form:
@@ -137,17 +129,11 @@ def _without_failed_paths(result: JsonObject) -> JsonObject:
     return whole
 
 
-def _listed_names(prose: str, returned: _Returned) -> Iterator[str]:
-    """Those that the answer's own list of sources explains, as `[1] Launch plan` does.
-
-    An entry that holds a link or an id explains its name, and is then judged by that.
-    """
-    heading = _SOURCES_HEADING.search(prose)
-    for listed in _LIST_ENTRY.finditer(prose):
-        name, entry = listed["marker"] or listed["number"], listed["entry"]
+def _explained_names(prose: str, returned: _Returned) -> Iterator[str]:
+    """An entry that holds a link or an id explains its name, and is then judged by that."""
+    for name, entry in listed_sources(prose):
         points_on = any(each.targets != (name,) for each in references_in(entry))
-        is_in_list = listed["marker"] or (heading and heading.start() < listed.start())
-        if is_in_list and (points_on or returned.has_title_in(entry)):
+        if points_on or returned.has_title_in(entry):
             yield name
 
 

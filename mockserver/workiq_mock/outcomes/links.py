@@ -9,7 +9,7 @@ from urllib.parse import unquote
 URL = re.compile(
     r"(?<![\w@.-])(?:https?://|www\.(?=[\w-]+\.)"
     r"|(?=[\w.-]{0,80}\b(?:sharepoint|office|office365|microsoft)\.com/))"
-    r"(?:[^\s<>\"`|\[\]()【】“”、。，）]|\([^\s<>\"()]{0,200}\))+",
+    r"(?:[^\s<>\"`|\[\]()【】“”—、。，）]|\([^\s<>\"()]{0,200}\))+",
     re.IGNORECASE,
 )
 """With or without its scheme. Punctuation at its end belongs to the sentence: see `trimmed`."""
