@@ -63,7 +63,13 @@ def test_a_call_that_was_still_hanging_is_logged_as_cancelled(tmp_path):
     program = ["sh", "-c", f"echo '{line}' | workiq mcp"]
     assert run(program, faults=("timeout",), calls_file=tmp_path / "calls.json") == 0
     assert json.loads((tmp_path / "calls.json").read_bytes()) == [
-        {"tool": "list_agents", "arguments": {}, "answered_by": "fault timeout", "cancelled": True}
+        {
+            "tool": "list_agents",
+            "arguments": {},
+            "answered_by": "fault timeout",
+            "user": "alex@larkspur.example",
+            "cancelled": True,
+        }
     ]
 
 
