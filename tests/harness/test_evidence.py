@@ -171,7 +171,7 @@ class TestCausesInAScrubbedFlow:
             (SEARCH, ("--max-credits", 1), "`retrieve` was not sent: it could bring this run to"),
             (SEARCH, ("--max-steps", 1), "Stopped after 1 model steps."),
             (400, (), "The model at [scrubbed] answered HTTP 400: no such deployment"),
-            (CutShort("Kestrel"), (), "cut short"),
+            (CutShort("Kestrel"), (), "cut short (the stream ended with no finish_reason)"),
             (" ", (), "The model gave an empty answer."),
         ],
     )
