@@ -35,6 +35,11 @@ def test_a_cassettes_digests_and_model_turns_match_with_no_key(harness, cassette
     assert harness("check", cassette).status == 0
 
 
+def test_turns_that_saw_an_outage_and_a_large_result_match(harness):
+    outcome = harness("ask", "Late?", "--cassette", STORED / "large-result.json")
+    assert (outcome.status, outcome.out[:9]) == (0, "Late [1]."), outcome.err
+
+
 def test_the_key_and_the_vault_turn_stand_ins_back(cassette, state):
     with record(cassette, upstream := tenant(text("Fine.")), mode="missing") as call:
         (mail,) = read_fetch(call("fetch", **MAIL)).pages[0].items

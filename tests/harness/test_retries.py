@@ -57,6 +57,7 @@ def mcp_server(failures, page=lambda: {"tools": [tool(*each) for each in HINTS.i
         server.shutdown()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "statuses", "sent", "outcome"),
     [

@@ -15,6 +15,8 @@ from workiq_contract.results.retrieve_builder import Found, build_retrieval
 from workiq_harness import Agent, Connection, OfflineTarget, OpenAIModel, RunFailed
 from workiq_harness.connections.in_process import MockTarget
 
+pytestmark = pytest.mark.slow
+
 MAIL = {"entityUrls": ["/me/messages?$top=25&$select=subject,body,webLink"]}
 TOO_LONG = error("The request exceeds the available context size.")
 
@@ -67,7 +69,6 @@ async def test_a_passage_that_a_long_run_moved_to_a_file_can_be_cited():
     assert answer.citations[0].title == "Valve"
 
 
-@pytest.mark.slow
 async def test_a_run_on_the_large_sandbox_stays_within_the_memory():
     pages = [{"entityUrls": [f"{MAIL['entityUrls'][0]}&$skip={25 * n}"]} for n in range(16)]
     steps = [[("fetch", page)] for page in pages]

@@ -40,6 +40,7 @@ def assert_plain(schema):
         assert_plain(inner)
 
 
+@pytest.mark.slow
 @given(SCHEMAS)
 def test_any_schema_becomes_a_plain_one(schema):
     assert_plain(shape_of({"properties": {"a": schema}}).schema())

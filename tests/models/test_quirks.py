@@ -25,9 +25,13 @@ def pack(options: dict | None = None) -> str:
 
 PACK = function_tool(pack)
 SEVEN_ZIP = replace(PACK, spec=replace(PACK.spec, name="7zip"))
+NAMES = [
+    pytest.param(name, marks=[pytest.mark.slow] if name.startswith("any") else [])
+    for name in QUIRKS
+]
 
 
-@pytest.mark.parametrize("name", QUIRKS)
+@pytest.mark.parametrize("name", NAMES)
 async def test_a_quirk_does_not_end_the_run(server, name):
     server.answer = lambda request: QUIRKS[name].reply_to(request, len(server.requests) == 1)
     upstream, model = tenant(text("May")), OpenAIModel("m", url=server.url, reasoning="low")
@@ -72,6 +76,7 @@ async def test_another_programs_options_and_schemas_stay_as_they_are(server):
 WRAPPED = {"message": "Provider error", "metadata": {"raw": '{"error": {"message": "No luck."}}'}}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sent", "reason"),
     [

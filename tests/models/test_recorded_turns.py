@@ -35,6 +35,7 @@ def signing(request):
     return events(delta(reasoning_content="PLANTED"), call)
 
 
+@pytest.mark.slow
 def test_the_agents_turns_replay_and_a_recording_goes_on_from_them(harness, server, tmp_path):
     server.answer, path = signing, tmp_path / "c.json"
     record = ["record", path, "--ask", "Who?", "--cassette", "builtin:errors", "--sandbox"]
@@ -53,12 +54,13 @@ def test_the_agents_turns_replay_and_a_recording_goes_on_from_them(harness, serv
 
 @pytest.mark.slow
 def test_a_program_sees_the_same_turns_while_recording_as_on_replay(server, tmp_path):
-    server.answer, path = signing, tmp_path / "c.json"
+    refusal, path = error("Unknown argument: stream_options"), tmp_path / "c.json"
+    server.answer = lambda request: refusal if "stream_options" in request else signing(request)
     program = ["--", sys.executable, "-c", PROGRAM]
     recorded = harness_process("record", path, "--model-url", server.url, *program)
     assert recorded.returncode == 0, recorded.stderr
-    assert turns(server.requests[1])[0]["reasoning_content"] == "PLANTED"
-    assert len(server.requests) == 2
+    assert turns(server.requests[-1])[0]["reasoning_content"] == "PLANTED"
+    assert ["stream_options" in request for request in server.requests] == [True, False, False]
     assert "PLANTED" not in path.read_text(encoding="utf-8")
     assert harness_process("exec", path, *program).stdout == recorded.stdout
 

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from support.quirky_model import error, events, plain
 from workiq_harness import OpenAIModel
+from workiq_harness.errors import ModelFailed
 from workiq_harness.models.interface import Message, Prompt
 
 HELLO = Prompt("Be brief.", [Message("user", "When?")], [])
@@ -74,3 +75,10 @@ async def test_only_the_field_that_was_refused_is_left_out(server):
         (False, True),
         (False, False),
     ]
+
+
+async def test_no_other_refusal_lets_the_server_store_a_conversation(server):
+    server.answer = lambda request: error("No such item, since `store` is false.", 404)
+    with pytest.raises(ModelFailed, match="No such item"):
+        await OpenAIModel("m", url=server.url, api="responses").respond(HELLO, lambda text: None)
+    assert [request["store"] for request in server.requests] == [False]

@@ -1,5 +1,8 @@
 """The model behind `harness record -- PROGRAM`, whose turns go into the cassette."""
 
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
 from workiq_harness.cli.option_groups import ProgramOptions, RecordingOptions
 from workiq_harness.connections.url import checked_url
 from workiq_harness.models.hosts import is_model_host
@@ -14,6 +17,9 @@ from workiq_mock.errors import BadInput
 from workiq_mock.mock import Mock
 from workiq_mock.transports import LOOPBACK_HOSTS
 from workiq_mock.transports.run_secrets import new_secret
+
+if TYPE_CHECKING:
+    from workiq_harness.models.hosted import OpenAIModel
 
 _KEYLESS = "unused"
 """Given none, an endpoint would send OPENAI_API_KEY, whatever its host."""
@@ -89,11 +95,16 @@ def _at_its_own_host(request: ModelRequest, mock: Mock) -> Model:
 
 
 def _real(request: ModelRequest, url: str, key: str | None, name: str | None) -> Model:
+    options = request.options | ({"model": name} if name else {})
+    return _served_at(url, key).asked_as(request.api, options)
+
+
+@lru_cache(maxsize=16)
+def _served_at(url: str, key: str | None) -> "OpenAIModel":
+    """One for all of a program's requests, so that it remembers what its server has refused."""
     from workiq_harness.models.endpoint import is_azure  # `openai` takes long to import
     from workiq_harness.models.hosted import OpenAIModel
 
     if not key and not is_azure(checked_url(url)):
         key = _KEYLESS
-    options = request.options | ({"model": name} if name else {})
-    model = OpenAIModel(options.get("model", ""), url=url, api_key=key)
-    return model.asked_as(request.api, options)
+    return OpenAIModel("", url=url, api_key=key)

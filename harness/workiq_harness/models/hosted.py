@@ -57,6 +57,8 @@ class OpenAIModel:
         self._told: set[str] = set()
         effort = DIALECTS[api].reasoning_options(reasoning) if reasoning else {}
         self._wording = Wording(api=api, options={"model": name, **effort, **(options or {})})
+        self._taken: dict[tuple[Api, str, bool], Wording] = {}
+        """What the server last took, by API, model and author. Copies share it."""
 
     def asked_as(self, api: Api, options: JsonObject) -> Self:
         """The same endpoint, for a request that somebody else has worded."""
@@ -66,7 +68,10 @@ class OpenAIModel:
 
     async def respond(self, prompt: Prompt, on_text: OnText) -> ModelReply:
         """A wording that the server has taken is kept for the next request."""
-        wording, retried = self._wording, 0
+        asked = self._wording
+        kind = (asked.api, str(asked.options["model"]), asked.is_ours)
+        wording = first = replace(self._taken.get(kind, asked), options=asked.options)
+        retried = 0
         while True:
             speech = Speech(on_text)
             try:
@@ -83,11 +88,11 @@ class OpenAIModel:
                     wording = plainer
                 else:
                     raise self._failure(setback) from None
-        for loss in wording.losses_since(self._wording):
+        for loss in wording.losses_since(first):
             if loss not in self._told:
                 self._told.add(loss)
                 self._tell(loss)
-        self._wording = replace(wording, questions_forgotten=0)  # the next may be another chat
+        self._taken[kind] = replace(wording, questions_forgotten=0)  # the next may be a new chat
         return reply
 
     async def _attempt(self, wording: Wording, prompt: Prompt, speech: Speech) -> ModelReply:

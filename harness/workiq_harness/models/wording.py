@@ -21,7 +21,7 @@ _LONGEST_DESCRIPTION = 1024
 _LEAST_ROOM = 1_000
 _SHARE_FOR_THE_PROMPT = 0.75
 _TOKEN_COUNT = re.compile(r"(?<![\w-])[1-9][0-9,]{2,9}[0-9](?![\w-])")
-_NOT_ABOUT_WORDING = (401, 402, 403, 408, 429)
+_NOT_ABOUT_WORDING = (401, 402, 403, 408, 429, 502, 503, 504)
 _ALSO_CALLED = {
     "stream": "streaming",
     "stream_options": "include_usage",
@@ -34,9 +34,12 @@ _TOO_LONG = re.compile(
     r"too many tokens|token count|max_model_len|maximum (?:model|prompt) length|token.? limit",
     re.IGNORECASE,
 )
+_UNKNOWN_FIELD = re.compile(
+    r"unknown|unrecognized|unsupported|unexpected|not (?:permitted|allowed|supported)|extra\b",
+    re.IGNORECASE,
+)
 _VAGUE = re.compile(
-    r"^\W*$|bad request|invalid (?:argument|request|json|param)|unknown|unrecognized|unsupported|"
-    r"unexpected|not (?:permitted|allowed)|validation",
+    rf"^\W*$|bad request|invalid (?:arg|request|json|param)|validation|{_UNKNOWN_FIELD.pattern}",
     re.IGNORECASE,
 )
 
@@ -49,7 +52,7 @@ class Concession(Enum):
     NO_OPEN_OBJECTS = r"schema|parameters|properties|function_?declarations"
     OUR_CALL_IDS = r"call.?ids?\b|\bids?\b.*(?:unique|duplicate)"
     ONE_CALL_A_TURN = r"(?:single|one|multiple|parallel) (?:tool|function).?call"
-    NO_SYSTEM_MESSAGE = r"\bsystem\b|developer instruction|roles must alternate"
+    NO_SYSTEM_MESSAGE = r"system\W+(?:role|message)|role\b.*\bsystem|developer instr|must alternate"
     NO_NULL_CONTENT = r"\bcontent\b(?!.(?:filter|management|policy))|NoneType|\bnull\b|\bnil\b"
     REPLAYED_TURNS_RETOLD = r"signature|reasoning|thinking"
 
@@ -122,6 +125,8 @@ class Wording(Struct, frozen=True, kw_only=True):
         attached = history.attached_names(prompt.messages)
         yield replace(self, not_sent_back=self.not_sent_back.union(filter(is_named, attached)))
         named = {field for field in optional - self.left_out if is_named(field)}
+        if not _UNKNOWN_FIELD.search(setback.clues):
+            named.discard("store")  # a server that knows it would keep the conversation without it
         yield replace(self, left_out=self.left_out | (named - {"stream"}))
         if "stream" in named:
             yield replace(self, left_out=self.left_out | {"stream", "stream_options"})
