@@ -133,7 +133,7 @@ class OpenAIModel:
             reason = without_key(reason, key)
         where = url.copy_with(userinfo=b"", query=None)
         hint = "\nThe URL has no path. Most servers want /v1." if url.path == "/" else ""
-        is_lost = setback.status in (None, 404, 405) and setback.reason
+        is_lost = setback.status in (404, 405) or "endpoint" in setback.reason
         return ModelFailed(f"The model at {where} {brief(reason)}{hint if is_lost else ''}")
 
 
