@@ -159,6 +159,10 @@ REQUESTS = {
         lambda request: any(turn["content"] is None for turn in turns(request)),
         "invalid message content type: <nil>",
     ),
+    "any: a result with no name": refusing(
+        lambda request: any(m["role"] == "tool" and "name" not in m for m in request["messages"]),
+        "contents[2].parts[0].function_response.name: Name cannot be empty.",
+    ),
     "any: reasoning_effort": refusing(has("reasoning_effort"), '"m" does not support thinking'),
     "any: no streaming": refusing(
         has("stream"),

@@ -53,11 +53,13 @@ class Concession(Enum):
     OUR_CALL_IDS = r"call.?ids?\b|\bids?\b.*(?:unique|duplicate)"
     ONE_CALL_A_TURN = r"(?:single|one|multiple|parallel) (?:tool|function).?call"
     NO_SYSTEM_MESSAGE = r"system\W+(?:role|message)|role\b.*\bsystem|developer instr|must alternate"
+    NAMED_RESULTS = r"(?:function_?response|tool message|messages\W+\d+).*\bname\b"
     NO_NULL_CONTENT = r"\bcontent\b(?!.(?:filter|management|policy))|NoneType|\bnull\b|\bnil\b"
     REPLAYED_TURNS_RETOLD = r"signature|reasoning|thinking"
 
 
 _HARMLESS = frozenset(Concession) - {
+    Concession.NAMED_RESULTS,
     Concession.NO_SYSTEM_MESSAGE,
     Concession.ONE_CALL_A_TURN,
     Concession.OUR_CALL_IDS,
@@ -89,9 +91,7 @@ class Wording(Struct, frozen=True, kw_only=True):
 
     def body(self, prompt: Prompt) -> JsonObject:
         body: JsonObject = self.dialect.request(self._prompt(prompt))
-        if Concession.NO_NULL_CONTENT in self.concessions:
-            for message in body.get("messages", ()):
-                message["content"] = message["content"] or ""
+        self._fill_in(body.get("messages", []))
         fields = {**self.dialect.EXTRAS, **self.options}
         return body | {name: value for name, value in fields.items() if name not in self.left_out}
 
@@ -178,6 +178,16 @@ class Wording(Struct, frozen=True, kw_only=True):
             messages = history.with_user_messages_joined([Message("user", instructions), *messages])
             instructions = ""
         return Prompt(instructions, messages, tools)
+
+    def _fill_in(self, chat_messages: list[JsonObject]) -> None:
+        """What OpenAI's API lets a message leave out, and another server may want."""
+        names: dict[str, str] = {}
+        for message in chat_messages:
+            names |= {c["id"]: c["function"]["name"] for c in message.get("tool_calls", ())}
+            if Concession.NO_NULL_CONTENT in self.concessions:
+                message["content"] = message["content"] or ""
+            if Concession.NAMED_RESULTS in self.concessions and message["role"] == "tool":
+                message["name"] = names.get(message["tool_call_id"], "")
 
     def _tool(self, tool: ToolSpec) -> ToolSpec:
         parameters = tool.parameters
