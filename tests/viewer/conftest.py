@@ -5,6 +5,7 @@ import pytest
 from support.cassettes import recording, write_cassette
 from workiq_contract.citations import Label
 from workiq_contract.profiles import NOVEMBER
+from workiq_contract.results.fetch import build_fetch, failed_entry, found_entry
 from workiq_contract.results.retrieve_builder import Found, build_retrieval
 from workiq_harness.cli import main
 
@@ -37,12 +38,16 @@ def hostile_file(request, tmp_path):
     url = "javascript:alert(1)"
     hit = Found(title=HOSTILE, snippet=HOSTILE_MARKDOWN, web_url=url, label=label)
     result = build_retrieval(NOVEMBER, [hit])
+    body = {"contentType": "html", "content": f'{HOSTILE}<a href="{url}" style="color:red">a</a>'}
+    mail = {"subject": HOSTILE, "from": HOSTILE, "webLink": url, "body": body}
+    fetched = build_fetch(NOVEMBER, [found_entry(mail), failed_entry(404, HOSTILE)])
     path = tmp_path / "hostile.json"
     if request.param == "cassette":
         return write_cassette(
             path,
             recording("retrieve", {"query": HOSTILE, HOSTILE: HOSTILE}, result),
             recording(HOSTILE, {}, HOSTILE_MARKDOWN),
+            recording("fetch", {"entityUrls": [HOSTILE, HOSTILE]}, fetched),
             {"tool": "ask", "error": {"code": 1, "message": HOSTILE}},
             description=HOSTILE,
             evidence={"grade": "UNCONFIRMED", "note": HOSTILE},
@@ -54,6 +59,7 @@ def hostile_file(request, tmp_path):
     events = [
         {"event": "asked", "question": HOSTILE, "model": HOSTILE},
         call | {"tool": "retrieve", "result": result},
+        call | {"tool": "fetch", "result": fetched},
         call | {"tool": HOSTILE, "error": HOSTILE, "advice": HOSTILE},
         {"event": "plan", "plan": [{"step": HOSTILE_MARKDOWN}]},
         {"event": "answer", "text": HOSTILE_MARKDOWN, "citations": [source | {"number": 1}]}

@@ -71,7 +71,7 @@ def test_hostile_text_stays_text(show, hostile_file):
     text = page.locator(".card").first.inner_text()
     assert "<img src=x onerror=" in text
     assert "[a](javascript:alert(1))" in text
-    assert "[image: pixel]" in text
+    assert "[image: pixel]" in page.locator("main").inner_text()
     assert "\u202e" not in page.locator("main").inner_text()
 
 

@@ -2,21 +2,28 @@
 
 import hashlib
 from collections import Counter
+from collections.abc import Iterator
 
+import msgspec
+from msgspec.structs import replace
+
+from workiq_contract import JsonObject
 from workiq_contract.credits import DEFAULT_RATES
 from workiq_harness.checking.findings import findings_in
 from workiq_harness.checking.report import report_on
+from workiq_harness.viewer.calls import call_row
 from workiq_harness.viewer.page import render
-from workiq_harness.viewer.records import Record, call_record
-from workiq_harness.viewer.rows import Row, call_row, shortened
+from workiq_harness.viewer.records import Record
+from workiq_harness.viewer.review import Review
+from workiq_harness.viewer.rows import Row, shortened
 from workiq_mock.cassette.files import load_cassette, locate
-from workiq_mock.cassette.format import Cassette, Recording
+from workiq_mock.cassette.format import Cassette
 from workiq_mock.cassette.readable import unfold
 
 
 def cassette_page(name: str, title: str) -> bytes:
     cassette = load_cassette(name)
-    findings = findings_in(name, cassette)  # comes first, since it names any damage
+    review = Review(findings_in(name, cassette))  # comes first, since it names any damage
     with open(locate(name), "rb") as file:
         checksum = hashlib.file_digest(file, "sha256").hexdigest()
     calls_by_tool = Counter(call.tool for call in cassette.calls)
@@ -25,44 +32,42 @@ def cassette_page(name: str, title: str) -> bytes:
         title=title,
         cassette=cassette,
         checksum=checksum,
-        findings=findings,
+        review=review,
         report=report_on(name, cassette),
         calls_by_tool=calls_by_tool,
         credits=DEFAULT_RATES.total(calls_by_tool),
-        calls=[_call_row(n, call) for n, call in enumerate(cassette.calls, 1)],
-        others=_other_rows(cassette),
+        calls=map(review.marked, _call_rows(cassette)),
+        others=map(review.marked, _other_rows(cassette)),
     )
 
 
-def _call_row(number: int, call: Recording) -> Row:
-    error = call.error.message if call.error else None
-    record = call_record(call.tool, call.arguments, call.read_result(), error)
-    more = {"Error": call.error, "Notifications": call.notifications, "Matching": call.match}
-    record.payloads |= {heading: value for heading, value in more.items() if value}
-    row = call_row(number, call.tool, call.arguments, record)
-    row.id, row.duration_ms = f"call-{number}", call.duration_ms or None
-    return row
+def _call_rows(cassette: Cassette) -> Iterator[Row]:
+    """One at a time, so that only one result is ever held parsed."""
+    for number, call in enumerate(cassette.calls, 1):
+        error = f"JSON-RPC error {call.error.code}: {call.error.message}" if call.error else None
+        row = call_row(number, call.tool, call.arguments, call.read_result(), error)
+        row.id, row.duration_ms = f"call-{number}", call.duration_ms or None
+        if rest := _members(replace(call, result=msgspec.UNSET), but=("tool", "arguments")):
+            row.record.payloads["The rest of the recording"] = rest
+        yield row
 
 
-def _other_rows(cassette: Cassette) -> list[Row]:
+def _other_rows(cassette: Cassette) -> Iterator[Row]:
     """The model turns, header and tool list: a reviewer must be able to see all of the file."""
-    rows = []
     for number, turn in enumerate(cassette.turns or (), 1):
-        reply = unfold(turn.reply)
-        record = Record(payloads={"Prompt": unfold(turn.prompt), "Reply": reply})
-        said = reply.get("text") if isinstance(reply, dict) else None
-        summary = shortened(said) if isinstance(said, str) else ""
-        rows.append(Row("model", summary, record, "model", id=f"turn-{number}", number=number))
-    header = {
-        "Server": cassette.server,
-        "Instructions": cassette.instructions,
-        "Matching": cassette.match,
-        "Evidence": cassette.evidence,
-    }
-    for part, summary, payloads in (
-        ("header", "What the file says about the server and itself", header),
-        ("tools", "The server's tool list", {"Tools": cassette.tools}),
-    ):
-        if stated := {heading: value for heading, value in payloads.items() if value}:
-            rows.append(Row(part, summary, Record(payloads=stated), id=part))
-    return rows
+        payloads = {key.title(): unfold(value) for key, value in _members(turn).items()}
+        said = turn.reply.get("text") and unfold(turn.reply["text"])
+        text = said if isinstance(said, str) else ""
+        record = Record(markdown=text, payloads=payloads)
+        yield Row("model", shortened(text), record, "model", id=f"turn-{number}", number=number)
+    header = _members(replace(cassette, calls=[], turns=None, tools=None), but=("calls",))
+    summary = "What the file says about the server and itself"
+    yield Row("header", summary, Record(payloads={"Header": header}), id="header")
+    if cassette.tools:
+        record = Record(payloads={"Tools": cassette.tools})
+        yield Row("tools", "The server's tool list", record, id="tools")
+
+
+def _members(part: msgspec.Struct, but: tuple[str, ...] = ()) -> JsonObject:
+    """Whatever it states, so that a key which the format gains is shown too."""
+    return {key: value for key, value in msgspec.to_builtins(part).items() if key not in but}

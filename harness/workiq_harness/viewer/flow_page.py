@@ -1,19 +1,32 @@
 """A flow as a page: for each question its answer, sources and timeline."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from workiq_contract import JsonObject
 from workiq_contract.results.retrieve import Hit
+from workiq_contract.results.sources import graph_source
 from workiq_harness.agent import events
 from workiq_harness.agent.events import Answer, Asked, Event, NumberedSource
 from workiq_harness.agent.flow import Flow
 from workiq_harness.models.interface import Usage
 from workiq_harness.models.offline import OfflineModel
+from workiq_harness.viewer.calls import call_row
+from workiq_harness.viewer.graph_items import items_in
 from workiq_harness.viewer.page import render
-from workiq_harness.viewer.records import Card, Record, call_record
-from workiq_harness.viewer.rows import Row, call_row, credit_range, shortened
+from workiq_harness.viewer.records import Card, Record
+from workiq_harness.viewer.rows import Row, credit_range, shortened
+from workiq_mock.terminal import counted
 
-_Found = dict[str, tuple[str, Row]]
-"""By a passage's id: its text, and the row of the call that found it."""
+_UNFINISHED = "The run ended before this call did."
+
+
+class _Found(NamedTuple):
+    """A passage, with the row of the call that found it."""
+
+    text: str
+    item: JsonObject | None
+    row: Row
 
 
 @dataclass
@@ -21,7 +34,8 @@ class Question:
     id: str
     asked: Asked
     rows: list[Row] = field(default_factory=list)
-    calls: int = 0
+    unfinished: dict[int, events.CallStarted] = field(default_factory=dict)
+    retries: int = 0
     elapsed_ms: int = 0
     answer: Answer | None = None
     """None if the run was cut off."""
@@ -35,6 +49,28 @@ class Question:
     def tokens(self) -> str:
         return _tokens(self.answer.usage) if self.answer else ""
 
+    @property
+    def calls(self) -> list[Row]:
+        return [row for row in self.rows if row.number is not None]
+
+    @property
+    def failed_calls(self) -> list[Row]:
+        return [row for row in self.calls if row.record.errors]
+
+    @property
+    def marks(self) -> list[tuple[str, str]]:
+        """What went wrong, each after its tone."""
+        marks = []
+        if self.answer is None or self.answer.error:
+            marks.append(("bad", "failed" if self.answer else "unfinished"))
+        if failed := self.failed_calls:
+            marks.append(("warn", counted(len(failed), "failed call")))
+        if self.retries:
+            marks.append(("warn", "retried"))
+        if self.answer and self.answer.unresolved:
+            marks.append(("warn", counted(len(self.answer.unresolved), "unresolved citation")))
+        return marks
+
     def add(self, row: Row, event: Event) -> None:
         """An event is dated by its end."""
         row.id = f"{self.id}-{len(self.rows) + 1}"
@@ -45,16 +81,19 @@ class Question:
 
 def flow_page(flow: Flow, title: str) -> bytes:
     questions: list[Question] = []
-    found: _Found = {}  # an answer can cite what an earlier question found
+    found: dict[str, _Found] = {}  # an answer can cite what an earlier question found
     for event in flow.events:
         if isinstance(event, Asked) or not questions:
             asked = event if isinstance(event, Asked) else Asked(question="", model="")
             questions.append(Question(f"q{len(questions) + 1}", asked))
         _take_up(event, questions[-1], found)
+    for question in questions:
+        for call in question.unfinished.values():
+            question.add(call_row(call.number, call.tool, call.arguments, None, _UNFINISHED), call)
     return render("flow.html", title=title, flow=flow, questions=questions)
 
 
-def _take_up(event: Event, question: Question, found: _Found) -> None:
+def _take_up(event: Event, question: Question, found: dict[str, _Found]) -> None:
     question.elapsed_ms = max(question.elapsed_ms, event.at_ms)
     match event:
         case events.StepFinished():
@@ -62,18 +101,20 @@ def _take_up(event: Event, question: Question, found: _Found) -> None:
             summary = f"Calls {', '.join(event.tools_called)}" if event.tools_called else "Answers"
             row = Row("model", shortened(summary), record, "model", outcome=_tokens(event.usage))
             question.add(row, event)
+        case events.CallStarted():
+            question.unfinished[event.number] = event
         case events.CallFinished():
-            error = event.error and f"{event.error}\n{event.advice or ''}".strip()
-            record = call_record(event.tool, event.arguments, event.result, error)
-            row = call_row(event.number, event.tool, event.arguments, record)
+            question.unfinished.pop(event.number, None)
+            row = call_row(event.number, event.tool, event.arguments, event.result, event.error)
+            row.record.advice = event.advice
             if event.credits.high or event.credits.unpriced_calls:
                 row.cost = credit_range(event.credits)
             question.add(row, event)
-            question.calls += 1
-            found.update({passage.id: (passage.text, row) for passage in event.passages})
+            found.update(_found_by(event, row))
         case events.CallRetried():
             summary = f"Call {event.number} was throttled; again in {event.delay_seconds:g} s"
             question.add(Row("retry", summary, Record(markdown=summary)), event)
+            question.retries += 1
         case events.PlanUpdated():
             plan = "\n".join(f"- {'☑' if s.done else '☐'} {s.step}" for s in event.plan)
             summary = f"{sum(step.done for step in event.plan)} of {len(event.plan)} done"
@@ -84,10 +125,16 @@ def _take_up(event: Event, question: Question, found: _Found) -> None:
             question.answer_record = Record(markdown=event.text, cards=cards)
 
 
-def _card(source: NumberedSource, found: _Found) -> Card:
+def _found_by(call: events.CallFinished, row: Row) -> dict[str, _Found]:
+    items = (item for _, item in items_in(call.result or {}))
+    by_url = {source.url: item for item in items if (source := graph_source(item))}
+    return {each.id: _Found(each.text, by_url.get(each.url), row) for each in call.passages}
+
+
+def _card(source: NumberedSource, found: dict[str, _Found]) -> Card:
     card = Card(id=str(source.number), title=source.title, url=source.url, label=source.label)
     if source.id in found:
-        text, row = found[source.id]
+        text, card.item, row = found[source.id]
         card.passage = Hit(id=source.id, markdown=text).passage
         card.origin = (row.id, f"call {row.number}, {row.name}")
     return card

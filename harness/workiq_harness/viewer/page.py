@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from html.entities import name2codepoint
 from importlib.resources import files
 from typing import Any
 
@@ -13,23 +14,24 @@ from workiq_harness.viewer.records import Record
 from workiq_harness.viewer.rows import credit_range
 from workiq_mock.terminal import counted, duration, printable
 
-_STYLES = ("base.css", "rows.css", "records.css")
-_SCRIPTS = ("dom.js", "markdown.js", "records.js", "search.js", "main.js")
+_STYLES = ("base.css", "rows.css", "records.css", "review.css")
+_SCRIPTS = (
+    *("dom.js", "values.js", "markdown.js", "html_text.js", "graph_items.js", "folds.js"),
+    *("cards.js", "marks.js", "records.js", "search.js", "review.js", "main.js"),
+)
+_RECORDS_GO_HERE = Markup("<records>")  # no escaped text can spell it
 
 
 class _Records:
-    """One line of JSON each, so that the script parses only those that are opened."""
+    """One line of JSON each, so that the script parses only those that it needs."""
 
     def __init__(self) -> None:
-        self._lines: list[bytes] = []
+        self.lines: list[bytes] = []
 
     def add(self, record: Record) -> int:
-        self._lines.append(msgspec.json.encode(record))
-        return len(self._lines) - 1
-
-    def as_script_text(self) -> Markup:
         # With no `<` in it, the text can neither end its element nor open a comment.
-        return Markup(b"\n".join(self._lines).replace(b"<", b"\\u003c").decode())
+        self.lines.append(msgspec.json.encode(record).replace(b"<", b"\\u003c") + b"\n")
+        return len(self.lines) - 1
 
 
 def render(template: str, **context: Any) -> bytes:
@@ -42,16 +44,23 @@ def render(template: str, **context: Any) -> bytes:
         lstrip_blocks=True,
     )
     environment.filters.update(counted=counted, credit_range=credit_range, duration=duration)
-    environment.globals["records"] = _Records()  # a global, so that imported macros see it
+    records = environment.globals["records"] = _Records()  # global, so that macros see it
     style, script = _joined(_STYLES), _joined(_SCRIPTS)
     page = environment.get_template(template).render(
-        context, style=style, script=script, policy=_policy(style, script)
+        context,
+        style=style,
+        script=script,
+        policy=_policy(style, script),
+        entities=name2codepoint | {"apos": ord("'")},
+        records_go_here=_RECORDS_GO_HERE,
     )
-    return page.encode(errors="backslashreplace")
+    # The records are most of a large page, and are spared the template's copying.
+    before, _, after = page.encode(errors="backslashreplace").partition(_RECORDS_GO_HERE.encode())
+    return b"".join([before, *records.lines, after])
 
 
 def _without_controls(value: Any) -> Any:
-    return printable(value) if type(value) is str else value
+    return printable(value) if type(value) is str and not value.isprintable() else value
 
 
 def _joined(names: tuple[str, ...]) -> Markup:

@@ -1,12 +1,11 @@
 """The one-line summaries that a page lists. Each opens into a record."""
 
+from typing import Literal
+
 from msgspec import Struct
 
-from workiq_contract import JsonObject
 from workiq_contract.credits import Credits
-from workiq_contract.json_walk import as_list
 from workiq_harness.viewer.records import Record
-from workiq_mock.terminal import counted
 
 _LONGEST_SUMMARY = 200
 
@@ -15,24 +14,16 @@ class Row(Struct):
     name: str
     summary: str
     record: Record
-    style: str = "note"
-    """`call`, `failed`, `model` or `note`."""
+    style: Literal["call", "failed", "partly failed", "model", "note"] = "note"
+    """Its CSS classes."""
     id: str = ""
     number: int | None = None
     outcome: str = ""
+    trouble: str = ""
+    """A second line, for what a reader must see without opening the row."""
     cost: str = ""
     start_ms: float = 0
     duration_ms: float | None = None
-
-
-def call_row(number: int, tool: str, arguments: JsonObject, record: Record) -> Row:
-    """Its summary is the texts among the arguments, which say most in little room."""
-    values = (value for argument in arguments.values() for value in as_list(argument))
-    summary = shortened(" · ".join(value for value in values if isinstance(value, str)))
-    if record.error is not None:
-        return Row(tool, summary, record, "failed", number=number, outcome="failed")
-    found = counted(len(record.cards), "source") if record.cards else "ok"
-    return Row(tool, summary, record, "call", number=number, outcome=found)
 
 
 def shortened(text: str) -> str:

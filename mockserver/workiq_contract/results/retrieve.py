@@ -34,11 +34,16 @@ class Hit(Source, frozen=True, kw_only=True):
     """Whether `contentProtection` forbids using its text."""
 
     @property
-    def passage(self) -> str:
-        """The item's own words, without the fields around them."""
+    def own_words(self) -> str:
+        """What the item says, without the fields around it or the hit's marker."""
         snippet = _SNIPPET.search(self.markdown)
         text = snippet[1] if snippet else _BOLD_TITLE.sub("", self.markdown)
-        return MARKER.sub("", text).strip()
+        return text.replace(f"[^{self.id}]", "").strip()
+
+    @property
+    def passage(self) -> str:
+        """Its own words, without any that could pass for a citation."""
+        return MARKER.sub("", self.own_words).strip()
 
 
 class Retrieval(Struct, frozen=True):

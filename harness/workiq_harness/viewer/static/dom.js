@@ -26,6 +26,11 @@ function webAddress(text) {
   }
 }
 
+/** Stands for an image, which is never loaded. */
+function imageNote(description) {
+  return description ? `[image: ${description}]` : "[image]";
+}
+
 /** Its tooltip is the destination, since a link's words can lie about it. */
 function webLink(url, children) {
   const properties = { href: url.href, title: url.href, target: "_blank", rel: "noopener noreferrer" };

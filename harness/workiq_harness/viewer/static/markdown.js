@@ -1,5 +1,6 @@
 // The Markdown that Work IQ and models write, as DOM nodes. HTML in it stays text.
-// It is rendered here, on demand, so that a page of 10,000 calls is quick to write.
+// It is rendered here, on demand, so that a page of 10,000 calls is quick to write. Answers quote
+// people's mail, so where CommonMark would drop characters of a path or a pattern, they stay.
 
 const MAX_DEPTH = 12;
 const MAX_MARKDOWN = 200_000;
@@ -14,12 +15,13 @@ const TABLE_RULE = /^(?=.*\|)(?=.*-)[ |:-]+$/;
 // No alternative can scan far and then fail, so hostile text takes linear time.
 const INLINE = new RegExp(
   [
+    /(?<path>(?<![\w\\])[A-Za-z]:\\[^\s[\]`*]*|\\\\[\w.$-]{1,255}\\[^\s[\]`*]*|\\[A-Za-z\d][^\s[\]`*]*)/,
     /\\(?<escaped>[!-/:-@[-`{-~])/,
     /`(?<code>[^`]+)`/,
     /(?<image>!)?\[(?<words>[^[\]]*)\]\((?<target>(?:[^\s()]|\([^\s()]*\))+)\)/,
     /\[\^?(?<marker>[\w.-]{1,40})\]/,
-    /\*\*(?<strong>\S.{0,500}?)\*\*/,
-    /(?<![\w*])(?<mark>[*_])(?<emphasis>[^\s*_][^*_]{0,500})\k<mark>(?!\w)/,
+    /(?<![\w/])\*\*(?<strong>(?![\s/]|\.\w).{1,500}?(?<![\s/]))\*\*(?!\*)/,
+    /(?<![\w*/\\.])(?<mark>[*_])(?<emphasis>[^\s*_./\\,][^*_]{0,500}(?<![\s/\\]))\k<mark>(?![\w*]|\.\w)/,
     /(?<bare>https?:\/\/[^\s<>"]{0,4000}[\w/=#-])/,
   ]
     .map((pattern) => pattern.source)
@@ -47,18 +49,20 @@ function blocks(lines, cite, depth) {
   const startsBlock = (line) =>
     [FENCE, HEADING, RULE, QUOTE, ITEM].some((start) => start.test(line)) || startsTable();
 
-  function item() {
+  function item(isFirst) {
     const first = lines[at++];
-    const indent = ITEM.exec(first)[0].length;
+    const [{ length: indent }, value] = ITEM.exec(first);
     const rest = takeWhile((line) => !line.trim() || line.startsWith("  "));
     const dedent = (line) => line.slice(Math.min(indent, line.length - line.trimStart().length));
-    return element("li", {}, blocks([first.slice(indent), ...rest.map(dedent)], cite, depth + 1));
+    const content = blocks([first.slice(indent), ...rest.map(dedent)], cite, depth + 1);
+    // A later number stays as it was written, unless it is the lazy `1.` of every item.
+    return element("li", !isFirst && value > 1 ? { value } : {}, content);
   }
 
   function list(start) {
     const items = [];
     const continues = (next) => next && (next[1] === undefined) === (start === undefined);
-    while (continues(ITEM.exec(lines[at] ?? ""))) items.push(item());
+    while (continues(ITEM.exec(lines[at] ?? ""))) items.push(item(!items.length));
     return start === undefined ? element("ul", {}, items) : element("ol", { start }, items);
   }
 
@@ -110,7 +114,8 @@ function inline(text, cite) {
 }
 
 /** Null leaves the text as it was written. */
-function span({ escaped, code, image, words, target, marker, strong, emphasis, bare }, cite) {
+function span({ path, escaped, code, image, words, target, marker, strong, emphasis, bare }, cite) {
+  if (path) return path;
   if (escaped) return escaped;
   if (code) return element("code", {}, code);
   if (marker) return cite(marker, marker);
@@ -119,7 +124,7 @@ function span({ escaped, code, image, words, target, marker, strong, emphasis, b
   const url = webAddress(target ?? bare);
   if (!url) return null;
   if (bare) return webLink(url, bare);
-  if (image) return webLink(url, `[image${words && ": "}${words}]`);
+  if (image) return webLink(url, imageNote(words));
   const citation = /^\d+$/.test(words) && cite(words, url.hash.slice(1), target);
   return citation || webLink(url, words || target);
 }

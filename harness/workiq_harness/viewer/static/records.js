@@ -1,21 +1,14 @@
-// Shows a record: its text, the sources that the text cites, and its payloads.
+// Shows a record: its findings, errors and text, the sources that the text cites, and its payloads.
 
 const lines = document.getElementById("records").textContent.split("\n");
 
-const MAX_COLOURED = 200_000;
-const JSON_TOKEN = /("(?:[^"\\]|\\.)*":?)/;
-
 function recordOf(node) {
-  // A 64-bit id must not be shown rounded.
-  const exactly = (_, value, context) =>
-    Number.isInteger(value) && !Number.isSafeInteger(value) && context
-      ? JSON.rawJSON(context.source)
-      : value;
-  return JSON.parse(lines[node.dataset.record], exactly);
+  return parseExactly(lines[node.dataset.record]);
 }
 
 /** The record's text and its cards, with citations that lead from the one to the other. */
-function evidence(node, { markdown: text, cards = [] }) {
+function evidence(node, { markdown: text, cards: stated = [], items = [], payloads }) {
+  const cards = [...stated, ...items.map((path) => ({ item: valueAt(payloads.Result, path) }))];
   const anchor = (index) => `source-${node.dataset.record}-${index + 1}`;
   const isShort = (id) => /^h?\d{1,4}$/.test(id);
   const numbers = cards.map((card) => (isShort(card.id) ? card.id : ""));
@@ -30,74 +23,46 @@ function evidence(node, { markdown: text, cards = [] }) {
 
   return {
     text: text && markdown(text, cite),
-    cards: cards.map((card, index) => sourceCard(card, anchor(index), numbers[index], cite)),
+    cards: cards.map((card, index) => sourceCard(card, anchor(index), numbers[index])),
   };
 }
 
-function sourceCard(card, id, number, cite) {
-  const url = webAddress(card.url);
-  const title = card.title || card.url || "Untitled";
-  const facts = [
-    card.kind && element("span", {}, card.kind),
-    card.url && element("span", {}, url ? url.host : card.url),
-    card.origin && element("a", { href: `#${card.origin[0]}` }, card.origin[1]),
-  ];
-  return element(
-    "article",
-    { className: "card", id, tabIndex: -1 },
-    element(
-      "header",
-      {},
-      number && element("span", { className: "citation" }, number),
-      element("span", { className: "title", dir: "auto" }, url ? webLink(url, title) : title),
-      card.label && labelTag(card.label),
-    ),
-    card.passage && markdown(card.passage, cite),
-    element("footer", {}, facts),
-    card.markdown && fold("Whole hit", () => markdown(card.markdown, cite)),
-  );
+function findingCallout({ field, problem, excerpts }) {
+  const quoted = ([before, cause, after]) =>
+    element("blockquote", {}, before, element("mark", { className: "cause" }, cause), after);
+  const heading = [element("strong", {}, problem), " in ", element("code", {}, field)];
+  return element("div", { className: "callout bad finding", tabIndex: -1 }, heading, excerpts.map(quoted));
 }
 
-function labelTag({ displayName, id, tooltip, color, isEncrypted }) {
-  const name = (displayName || id || "labelled") + (isEncrypted ? ", encrypted" : "");
-  const tag = element("span", { className: "tag label", title: tooltip ?? "" }, name);
-  if (/^#[\da-f]{6}$/i.test(color)) tag.style.setProperty("--label", color);
-  return tag;
+function code(text) {
+  const value = spelledValue(text);
+  return value === text ? codeBlock(text) : jsonBlock(value);
 }
 
-/** `content` is called when it is first opened. */
-function fold(heading, content, open = false) {
-  const details = element("details", { className: "fold", open }, element("summary", {}, heading));
-  details.addEventListener("toggle", () => details.append(content()), { once: true });
-  return details;
-}
-
-function payload(heading, value, open) {
-  return fold(heading, () => element("pre", { tabIndex: 0 }, coloured(value)), open);
-}
-
-function coloured(value) {
-  const text = JSON.stringify(value, null, 2);
-  if (text.length > MAX_COLOURED) return text;
-  const token = (part) => element("span", { className: part.endsWith(":") ? "key" : "string" }, part);
-  return text.split(JSON_TOKEN).map((part, index) => (index % 2 ? token(part) : part));
-}
-
+/** Builds the row's body, unless it has one. */
 function fillRow(row) {
   if (row.querySelector(".body")) return;
   const record = recordOf(row);
+  const { findings = [], errors = [], payloads = {} } = record;
   const { text, cards } = evidence(row, record);
   const shown = [
-    record.error && element("p", { className: "callout bad" }, record.error),
+    ...errors.map((error) => element("p", { className: "callout bad" }, error)),
+    record.advice && element("p", { className: "callout warn" }, record.advice),
     text,
-    record.code && element("pre", { tabIndex: 0 }, record.code),
+    record.code && code(record.code),
     ...cards,
   ].filter(Boolean);
-  // With nothing else to show, the last payload is what the reader came for.
-  const payloads = Object.entries(record.payloads ?? {}).map(([heading, value], index, all) =>
-    payload(heading, value, !shown.length && index === all.length - 1),
-  );
-  row.append(element("div", { className: "body" }, shown, payloads));
+  const folded = Object.entries(payloads).map(([heading, value]) => fold(heading, value, jsonBlock));
+  row.append(element("div", { className: "body" }, findings.map(findingCallout), shown, folded));
+  // With nothing else to show, the result or the last payload is what the reader came for.
+  const wanted = folded.at(Object.keys(payloads).indexOf("Result"));
+  if (wanted && !shown.length) folds.get(wanted).open();
+}
+
+/** What the findings of a filled row are about. */
+function causesIn(row) {
+  const causes = [...row.querySelectorAll("mark.cause")].map((mark) => mark.textContent.trim());
+  return [...new Set(causes)].filter(Boolean).map(phrasePattern);
 }
 
 function fillAnswer(answer) {
