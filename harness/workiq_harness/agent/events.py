@@ -50,7 +50,8 @@ class CallRetried(_Event, frozen=True, tag="call-retried"):
 
     @property
     def reason(self) -> str:
-        return "throttled" if self.status in (None, 429) else f"failed with status {self.status}"
+        is_throttled = self.status in (None, 429)
+        return "throttled" if is_throttled else f"answered with status {self.status}"
 
 
 class CallFinished(_Event, frozen=True, tag="call"):

@@ -112,7 +112,7 @@ def _take_up(event: Event, question: Question, found: dict[str, _Found]) -> None
             question.add(row, event)
             found.update(_found_by(event, row))
         case events.CallRetried():
-            summary = f"Call {event.number} was throttled; again in {event.delay_seconds:g} s"
+            summary = f"Call {event.number} was {event.reason}; again in {event.delay_seconds:g} s"
             question.add(Row("retry", summary, Record(markdown=summary)), event)
             question.retries += 1
         case events.PlanUpdated():
