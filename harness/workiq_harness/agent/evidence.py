@@ -33,10 +33,11 @@ class Evidence:
             self._found |= {each.id: (each.text, event, self._question) for each in event.passages}
 
     def cited_in(self, answer: Answer) -> list[CitedPassage]:
-        """For the answer to the latest question."""
+        """For the answer to the latest question. A flow that was edited may lack a call."""
         cited = []
         for source in answer.citations:
-            text, call, question = self._found[source.id]
-            earlier_question = question if question < self._question else None
-            cited.append(CitedPassage(source, text, call, earlier_question))
+            if source.id in self._found:
+                text, call, question = self._found[source.id]
+                earlier_question = question if question < self._question else None
+                cited.append(CitedPassage(source, text, call, earlier_question))
         return cited

@@ -1,13 +1,13 @@
 """A flow as a page: for each question its answer, sources and timeline."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from workiq_contract import JsonObject
 from workiq_contract.results.retrieve import Hit
 from workiq_contract.results.sources import graph_source
 from workiq_harness.agent import events
-from workiq_harness.agent.events import Answer, Asked, Event, NumberedSource
+from workiq_harness.agent.events import Answer, Asked, Event
+from workiq_harness.agent.evidence import Evidence
 from workiq_harness.agent.flow import Flow
 from workiq_harness.models.interface import Usage
 from workiq_harness.models.offline import OfflineModel
@@ -19,14 +19,6 @@ from workiq_harness.viewer.rows import Row, credit_range, shortened
 from workiq_mock.terminal import counted
 
 _UNFINISHED = "The run ended before this call did."
-
-
-class _Found(NamedTuple):
-    """A passage, with the row of the call that found it."""
-
-    text: str
-    item: JsonObject | None
-    row: Row
 
 
 @dataclass
@@ -81,19 +73,21 @@ class Question:
 
 def flow_page(flow: Flow, title: str) -> bytes:
     questions: list[Question] = []
-    found: dict[str, _Found] = {}  # an answer can cite what an earlier question found
+    evidence = Evidence()
+    finders: dict[str, Row] = {}  # by a passage's id, the row of the call that found it
     for event in flow.events:
         if isinstance(event, Asked) or not questions:
             asked = event if isinstance(event, Asked) else Asked(question="", model="")
             questions.append(Question(f"q{len(questions) + 1}", asked))
-        _take_up(event, questions[-1], found)
+        evidence.note(event)
+        _take_up(event, questions[-1], evidence, finders)
     for question in questions:
         for call in question.unfinished.values():
             question.add(call_row(call.number, call.tool, call.arguments, None, _UNFINISHED), call)
     return render("flow.html", title=title, flow=flow, questions=questions)
 
 
-def _take_up(event: Event, question: Question, found: dict[str, _Found]) -> None:
+def _take_up(event: Event, question: Question, evidence: Evidence, finders: dict[str, Row]) -> None:
     question.elapsed_ms = max(question.elapsed_ms, event.at_ms)
     match event:
         case events.StepFinished():
@@ -110,7 +104,7 @@ def _take_up(event: Event, question: Question, found: dict[str, _Found]) -> None
             if event.credits.high or event.credits.unpriced_calls:
                 row.cost = credit_range(event.credits)
             question.add(row, event)
-            found.update(_found_by(event, row))
+            finders |= {passage.id: row for passage in event.passages}
         case events.CallRetried():
             summary = f"Call {event.number} was {event.reason}; again in {event.delay_seconds:g} s"
             question.add(Row("retry", summary, Record(markdown=summary)), event)
@@ -120,24 +114,31 @@ def _take_up(event: Event, question: Question, found: dict[str, _Found]) -> None
             summary = f"{sum(step.done for step in event.plan)} of {len(event.plan)} done"
             question.add(Row("plan", summary, Record(markdown=plan)), event)
         case Answer():
-            cards = [_card(source, found) for source in event.citations]
+            cards = _cards(event, evidence, finders)
             question.answer = event
             question.answer_record = Record(markdown=event.text, cards=cards)
 
 
-def _found_by(call: events.CallFinished, row: Row) -> dict[str, _Found]:
-    items = (item for _, item in items_in(call.result or {}))
-    by_url = {source.url: item for item in items if (source := graph_source(item))}
-    return {each.id: _Found(each.text, by_url.get(each.url), row) for each in call.passages}
+def _cards(answer: Answer, evidence: Evidence, finders: dict[str, Row]) -> list[Card]:
+    cards = {
+        source.number: Card(
+            id=str(source.number), title=source.title, url=source.url, label=source.label
+        )
+        for source in answer.citations
+    }
+    for cited in evidence.cited_in(answer):
+        card = cards[cited.source.number]
+        card.passage = Hit(id=cited.source.id, markdown=cited.text).passage
+        card.item = _item_at(cited.source.url, cited.call)
+        card.origin = (finders[cited.source.id].id, cited.origin)
+    return list(cards.values())
 
 
-def _card(source: NumberedSource, found: dict[str, _Found]) -> Card:
-    card = Card(id=str(source.number), title=source.title, url=source.url, label=source.label)
-    if source.id in found:
-        text, card.item, row = found[source.id]
-        card.passage = Hit(id=source.id, markdown=text).passage
-        card.origin = (row.id, f"call {row.number}, {row.name}")
-    return card
+def _item_at(url: str | None, call: events.CallFinished) -> JsonObject | None:
+    for _, item in items_in(call.result or {}):
+        if (source := graph_source(item)) and source.url == url:
+            return item
+    return None
 
 
 def _tokens(usage: Usage) -> str:
