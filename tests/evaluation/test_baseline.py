@@ -55,6 +55,10 @@ def test_pass_k_is_the_share_of_draws_in_which_all_passed():
     assert report("+++-", "++++").score.pass_k == {1: 0.875, 2: 0.75, 3: 0.625, 4: 0.5}
 
 
+def test_pass_k_is_unknown_where_a_task_lacks_the_trials():
+    assert report("+++", "--!", "!!!").score.pass_k == {1: 0.5, 2: 0.5}
+
+
 tallies = st.integers(1, 3).flatmap(lambda n: st.builds(Tally, st.integers(0, n), st.just(n)))
 
 

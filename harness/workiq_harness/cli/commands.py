@@ -264,10 +264,10 @@ def _conclude(report: "Report", *, as_json: bool) -> int:
 
 @command(CASSETTES)
 def view(
-    path: Annotated[str, Flag("FILE", "a cassette or a flow")],
+    path: Annotated[str, Flag("FILE", "a cassette, a flow or a report")],
     output: Annotated[Text, Flag("-o, --output PAGE.html", "write here; open nothing")] = None,
 ) -> int:
-    """Show a cassette or a flow as a page."""
+    """Show a cassette, a flow or an evaluation's report as a page."""
     from workiq_harness.cli.view import open_page, save_page
 
     return open_page(path) if output is None else save_page(path, output)

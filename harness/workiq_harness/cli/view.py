@@ -8,12 +8,16 @@ from pathlib import Path
 import msgspec
 
 from workiq_harness.agent.flow import load_flow
+from workiq_harness.evaluation.report_files import load_report
 from workiq_harness.viewer.cassette_page import cassette_page
 from workiq_harness.viewer.flow_page import flow_page
+from workiq_harness.viewer.report_page import report_page
 from workiq_mock.cassette.files import locate
 from workiq_mock.errors import BadInput
 from workiq_mock.terminal import notice, printable
 from workiq_mock.user_files import check_writable, read_utf8, replace_file
+
+_MARKERS = ("flow_format", "report_format")
 
 
 def save_page(path: str, output: str) -> int:
@@ -27,17 +31,24 @@ def save_page(path: str, output: str) -> int:
 
 def _page_of(name: str) -> bytes:
     title = os.path.basename(name)  # a page is passed around, and a folder can name its owner
-    return flow_page(load_flow(name), title) if _is_flow(name) else cassette_page(name, title)
+    match _marker_in(name):
+        case "flow_format":
+            return flow_page(load_flow(name), title)
+        case "report_format":
+            return report_page(load_report(name), title)
+    return cassette_page(name, title)
 
 
-def _is_flow(name: str) -> bool:
+def _marker_in(name: str) -> str | None:
+    """The key that tells a flow or a report from a cassette."""
     data = read_utf8(locate(name))
     try:
-        return "flow_format" in msgspec.json.decode(data, type=dict[str, msgspec.Raw])
+        keys = msgspec.json.decode(data, type=dict[str, msgspec.Raw])
     except msgspec.ValidationError:
-        raise BadInput(f"{name}: neither a cassette nor a flow.") from None
-    except (msgspec.DecodeError, RecursionError):
-        return b'"flow_format"' in data  # the right loader will say what is wrong
+        raise BadInput(f"{name}: neither a cassette nor a flow, nor a report.") from None
+    except (msgspec.DecodeError, RecursionError):  # the right loader will say what is wrong
+        return next((key for key in _MARKERS if f'"{key}"'.encode() in data), None)
+    return next((key for key in _MARKERS if key in keys), None)
 
 
 def open_page(path: str) -> int:

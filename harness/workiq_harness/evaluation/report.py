@@ -78,7 +78,7 @@ class Score(Struct, frozen=True, kw_only=True):
     """The tasks that passed every trial."""
     broken_trials: Count
     pass_k: dict[int, Share]
-    """For each k, the mean of pass^k over the tasks that have as many graded trials."""
+    """The mean of pass^k over the graded tasks, for each k that all of them have the trials for."""
     credits: Credits
 
 
@@ -166,15 +166,15 @@ def report_of(tasks: list[TaskResult], *, agent: str, trials: int, seconds: floa
 
 
 def _score_of(tasks: Sequence[TaskResult]) -> Score:
-    tallies = [task.tally for task in tasks]
+    tallies = [task.tally for task in tasks if task.tally.trials]
     trials = [trial for task in tasks for trial in task.trials]
     return Score(
         tasks=len(tasks),
         passed=sum(task.passed for task in tasks),
         broken_trials=sum(trial.status == "broken" for trial in trials),
         pass_k={
-            k: round(fmean(tally.pass_hat(k) for tally in tallies if tally.trials >= k), 6)
-            for k in range(1, max(tally.trials for tally in tallies) + 1)
+            k: round(fmean(tally.pass_hat(k) for tally in tallies), 6)
+            for k in range(1, min((tally.trials for tally in tallies), default=0) + 1)
         },
         credits=sum((trial.credits for trial in trials), Credits()),
     )

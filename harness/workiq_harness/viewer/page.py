@@ -14,7 +14,7 @@ from workiq_harness.viewer.records import Record
 from workiq_harness.viewer.rows import credit_range
 from workiq_mock.terminal import counted, duration, printable
 
-_STYLES = ("base.css", "rows.css", "records.css", "review.css")
+_STYLES = ("base.css", "rows.css", "records.css", "review.css", "report.css")
 _SCRIPTS = (
     *("dom.js", "values.js", "markdown.js", "html_text.js", "graph_items.js", "folds.js"),
     *("cards.js", "marks.js", "records.js", "search.js", "review.js", "main.js"),
