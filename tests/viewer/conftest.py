@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -27,6 +28,46 @@ def view(tmp_path):
         page = tmp_path / "page.html"
         assert main(["view", str(source), "-o", str(page)]) == 0
         return page
+
+    return write
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium")
+    assert chromium, "these tests need chromium on PATH"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def show(browser, view):
+    """Opens a file's page. The test fails on any request, error or breach of the policy."""
+    page, troubles = browser.new_page(), []
+    page.set_default_timeout(20_000)
+    page.route("http*://**", lambda route: route.abort())
+    page.on("request", lambda sent: sent.url.endswith("page.html") or troubles.append(sent.url))
+    page.on("console", lambda message: troubles.append(message.text))
+    page.on("pageerror", lambda error: troubles.append(str(error)))
+
+    def open_page(source):
+        page.goto(view(source).as_uri())
+        return page
+
+    yield open_page
+    page.close()
+    assert troubles == []
+
+
+@pytest.fixture
+def write_flow(tmp_path):
+    def write(*events):
+        flow = {"flow_format": 1, "target": "a server", "privacy": "scrubbed", "events": events}
+        path = tmp_path / "flow.json"
+        path.write_text(json.dumps(flow), encoding="utf-8")
+        return path
 
     return write
 

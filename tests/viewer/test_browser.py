@@ -1,6 +1,5 @@
 """The page in headless Chromium. These need `chromium` on PATH and the `browser` extra."""
 
-import shutil
 import subprocess
 
 import pytest
@@ -14,35 +13,6 @@ from workiq_contract.results.retrieve_builder import Found, build_retrieval
 pytestmark = pytest.mark.slow
 
 SHOWN_CALLS = "#calls .row:not([hidden])"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
-
-    chromium = shutil.which("chromium")
-    assert chromium, "these tests need chromium on PATH"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def show(browser, view):
-    """Opens a file's page. The test fails on any request, error or breach of the policy."""
-    page, troubles = browser.new_page(), []
-    page.set_default_timeout(20_000)
-    page.route("http*://**", lambda route: route.abort())
-    page.on("request", lambda sent: sent.url.endswith("page.html") or troubles.append(sent.url))
-    page.on("console", lambda message: troubles.append(message.text))
-    page.on("pageerror", lambda error: troubles.append(str(error)))
-
-    def open_page(source):
-        page.goto(view(source).as_uri())
-        return page
-
-    yield open_page
-    page.close()
-    assert troubles == []
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """The page as a file. What its script does is tested in test_browser.py."""
 
 import hashlib
-import json
 import os
 import shlex
 import subprocess
@@ -31,12 +30,6 @@ class Page(HTMLParser):
     def handle_data(self, data):
         if self.cdata_elem not in ("script", "style"):
             self._pieces.append(data)
-
-
-def write_flow(path, *events):
-    flow = {"flow_format": 1, "target": "a server", "privacy": "scrubbed", "events": events}
-    path.write_text(json.dumps(flow), encoding="utf-8")
-    return path
 
 
 def test_hostile_text_adds_no_markup(view, hostile_file):
@@ -80,11 +73,10 @@ def test_a_real_flow_shows_its_steps_and_cost(view, tmp_path):
     assert "Priya Raman owns the launch follow-up" in text
 
 
-def test_an_unfinished_run_says_so_and_unknown_is_not_zero(view, tmp_path):
+def test_an_unfinished_run_says_so_and_unknown_is_not_zero(view, write_flow):
     step = {"event": "step", "step": 1, "duration_ms": 1500, "text": "", "tools_called": ["x"]}
     call = {"event": "call", "number": 1, "tool": "x", "arguments": {}, "duration_ms": 5}
     flow = write_flow(
-        tmp_path / "flow.json",
         {"event": "asked", "question": "Why?", "model": "m"},
         step | {"usage": {"input_tokens": 1200, "output_tokens": 34}},
         step | {"usage": {"input_tokens": None}},

@@ -7,7 +7,7 @@ function sourceCard(stated, id, number) {
   const card = { ...(stated.item && readItem(stated.item)), ...stated };
   const url = webAddress(card.url);
   const title = card.title || card.url || "Untitled";
-  const text = card.passage || card.body;
+  const text = card.passage ? asWritten(card.passage) : card.body;
   return element(
     "article",
     { className: "card", id, tabIndex: -1 },
@@ -27,8 +27,13 @@ function sourceCard(stated, id, number) {
       card.url && element("span", {}, url ? url.host : card.url),
       card.origin && originLink(card.origin),
     ),
-    card.hit && fold("Whole hit", card.hit, (hit) => passage(withBoldLabels(hit))),
+    card.hit && fold("Whole hit", card.hit, (hit) => passage(withBoldLabels(asWritten(hit)))),
   );
+}
+
+/** A hit escapes an item's own `[^1]`, so that a model does not take it for a citation. */
+function asWritten(text) {
+  return text.replaceAll("[\\^", "[^");
 }
 
 /** Somebody's own words, in which no character is markup. */

@@ -67,7 +67,7 @@ class HtmlReader {
     if (isSpace(text[0])) this.#lead ||= " ";
     if (!words) return;
     const lineEnds = this.pieces.length ? "\n".repeat(Math.min(this.#lineEnds, 2)) : "";
-    const lead = lineEnds || !this.pieces.length ? this.#lead.trimStart() : this.#lead;
+    const lead = lineEnds || !this.pieces.length ? this.#lead.replace(/^[ |]+/, "") : this.#lead;
     this.pieces.push({ text: lineEnds + lead }, { text: words, url: this.#url });
     this.#lineEnds = 0;
     this.#lead = isSpace(text.at(-1)) ? " " : "";
