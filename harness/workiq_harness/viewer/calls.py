@@ -4,10 +4,11 @@ from http.client import responses
 
 from workiq_contract import JsonObject
 from workiq_contract.citations import Source
-from workiq_contract.errors import Failure, failures_by_part, read_failure
+from workiq_contract.errors import Failure, read_failure
 from workiq_contract.json_text import embedded_json
 from workiq_contract.json_walk import as_list
 from workiq_contract.results import text_of
+from workiq_contract.results.partial import FailedPart, failed_parts, read_partial_failure
 from workiq_contract.results.retrieve import WITHHELD_NOTE, Hit
 from workiq_contract.results.sources import sources_of
 from workiq_contract.tools import current_name
@@ -28,13 +29,14 @@ def call_row(
     record = Record(payloads={"Arguments": arguments} | ({"Result": result} if result else {}))
     row = Row(tool, _texts_among(arguments), record, "call", number=number)
     result = result or {}
-    parts, whole = failures_by_part(result), read_failure(result)
-    record.errors = _reasons(parts, whole, error, as_list(arguments.get("entityUrls")))
+    whole = read_failure(result)
+    partial = None if whole else read_partial_failure(arguments, result)
+    if whole or partial or error is not None:
+        record.errors = _reasons(failed_parts(arguments, result), whole, error)
     if whole is None:
         _add_content(record, tool, result)
-    if whole is None and any(parts):
-        row.style = "partly failed"
-        row.outcome = f"{sum(map(bool, parts))} of {len(parts)} failed"
+    if partial:
+        row.style, row.outcome = "partly failed", str(partial)
     elif record.errors:
         row.style, row.outcome = "failed", "failed"
     else:
@@ -49,30 +51,22 @@ def _texts_among(arguments: JsonObject) -> str:
     return shortened(" · ".join(value for value in values if isinstance(value, str)))
 
 
-def _reasons(
-    parts: list[Failure | None], whole: Failure | None, error: str | None, paths: list[object]
-) -> list[str]:
-    """One for each path that failed, or else one for the call."""
-    if any(parts):
-        names = [f"{path}: " for path in paths] if len(paths) == len(parts) else [""] * len(parts)
-        named = zip(names, parts, strict=True)
-        stated = [name + _described(failure) for name, failure in named if failure]
+def _reasons(parts: list[FailedPart], whole: Failure | None, error: str | None) -> list[str]:
+    """The call's one reason, or else one for each path that failed."""
+    if whole and len(parts) <= 1:
+        stated = [_with_status(whole.status, whole.message)]
     else:
-        stated = [_described(whole)] if whole else []
+        stated = [f"{part.name}: {_with_status(part.status, part.message)}" for part in parts]
     if error is None or any(error in reason for reason in stated):
         return stated
     return [error or "no reason given", *stated]
 
 
-def _described(failure: Failure) -> str:
-    """With its status, which scrubbing keeps even where the message becomes filler."""
-    text = failure.message
-    if failure.status and failure.status >= 400:
-        status = f"{failure.status} {responses.get(failure.status, '')}".strip()
-        text = f"{status}: {text}"
-    if failure.retry_after is not None:
-        text += f" (retry after {failure.retry_after:g} s)"
-    return text
+def _with_status(status: int | None, message: str) -> str:
+    """Scrubbing keeps the status even where the message becomes filler."""
+    if status is None or status < 400:
+        return message
+    return f"{status} {responses.get(status, '')}".strip() + f": {message}"
 
 
 def _add_content(record: Record, tool: str, result: JsonObject) -> None:

@@ -31,12 +31,16 @@ def read_partial_failure(arguments: JsonObject, result: JsonObject) -> PartialFa
     failures = failures_by_part(result)
     if all(failures) or not any(failures):
         return None
+    return PartialFailure(len(failures), failed_parts(arguments, result))
+
+
+def failed_parts(arguments: JsonObject, result: JsonObject) -> list[FailedPart]:
+    failures = failures_by_part(result)
     names = as_list(arguments.get("entityUrls"))
     if len(names) != len(failures):
         names = [f"part {number}" for number in range(1, len(failures) + 1)]
-    failed = [
+    return [
         FailedPart(str(name), failure.status, failure.message)
         for name, failure in zip(names, failures, strict=True)
         if failure
     ]
-    return PartialFailure(len(failures), failed)
