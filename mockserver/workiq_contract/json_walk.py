@@ -44,7 +44,7 @@ def values_by_field(value: dict[str, Any] | list[Any]) -> dict[str, list[Any]]:
 
     It reads what a walk `into_text` does, several times as fast, since it builds no paths.
     """
-    found: dict[str, list[Any]] = defaultdict(list)
+    found: dict[Any, list[Any]] = defaultdict(list)
     unread: list[tuple[list[Any], Any]] = [([], value)]
     for scalars, container in unread:  # which grows, so that this goes level by level
         is_object = type(container) is dict
