@@ -1,5 +1,6 @@
 """`harness view`."""
 
+import gc
 import os
 import tempfile
 import webbrowser
@@ -36,7 +37,11 @@ def _page_of(name: str) -> bytes:
             return flow_page(load_flow(name), title)
         case "report_format":
             return report_page(load_report(name), title)
-    return cassette_page(name, title)
+    gc.disable()  # looking for cycles, of which there are few, takes a tenth of a large page's time
+    try:
+        return cassette_page(name, title)
+    finally:
+        gc.enable()
 
 
 def _marker_in(name: str) -> str | None:
