@@ -86,7 +86,8 @@ class TaskEntry(Settings, kw_only=True):
     solution: Solution | None = None
 
     def __post_init__(self) -> None:
-        if not (self.facts or self.changes or self.unanswerable):
+        needs_a_change = any(each.get("optional") is not True for each in self.changes)
+        if not (self.facts or needs_a_change or self.unanswerable):
             raise ValueError("needs `facts`, `changes` or `unanswerable`, or any answer would pass")
         if self.changes and not self.allow_writes:
             raise ValueError("expects `changes`, but `allow_writes` is false")

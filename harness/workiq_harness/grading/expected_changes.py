@@ -8,9 +8,10 @@ from msgspec import Struct
 from msgspec.structs import asdict, fields
 
 from workiq_contract.json_walk import as_list
+from workiq_harness.grading.catalog import folded
 from workiq_harness.grading.failures import Failure, quoted
 from workiq_harness.grading.language.statements import Statement, wordings
-from workiq_harness.grading.scene import Scene, folded
+from workiq_harness.grading.scene import Scene
 from workiq_mock.outcomes.changes import Action, AnyChange, Change
 from workiq_mock.sandbox.company.clock import iso, moment_of
 from workiq_mock.sandbox.company.entries import Names, When
@@ -19,7 +20,9 @@ from workiq_mock.sandbox.company.validation import Validator
 
 _TYPES = {kind().kind: kind for kind in get_args(AnyChange)}
 _ACTIONS = {action: action for action in get_args(Action)}
-_PROSE = ("subject", "title", "text", "comment", "location", "in_reply_to")
+_NAMING = ("subject", "title", "location", "in_reply_to")
+"""They name a thing and claim nothing: "Cancelled: Review" is still about the review."""
+_PROSE = (*_NAMING, "text", "comment")
 _PEOPLE = ("to", "cc", "bcc", "attendees", "notified", "shared_with", "assigned")
 _TIMES = ("start", "end", "due")
 _NOT_FOR_TASKS = ("path", "was", "details")
@@ -66,6 +69,8 @@ def _read_value(name: str, raw: Any, usual: Any, scene: Scene) -> Any:
     if name in _TIMES:
         moment = moment_of(_checked(When, raw, name), scene.run.now.date())
         return moment if ":" in str(raw) else moment.date()
+    if name in _PROSE:
+        scene.check_wordings(_checked(Names, raw, name), name)
     if name in _PROSE or isinstance(usual, list):
         return _checked(Names, raw, name)
     return _checked(str if usual is None else type(usual), raw, name)
@@ -129,7 +134,9 @@ def _differences(expected: ExpectedChange, change: Change, scene: Scene) -> list
 def _agrees(name: str, actual: Any, wanted: Any, scene: Scene) -> bool:
     if name in _PROSE:
         statement = Statement(actual or "", "", scene.reader)
-        return all(statement.mentions(fact) for fact in wanted)
+        if name in _NAMING:
+            return all(map(statement.mentions, wanted))
+        return not any(statement.why_not_stated(fact, wanted) for fact in wanted)
     if isinstance(wanted, list):
         # A client may or may not list the user among a meeting's attendees.
         ignored = {scene.view.user.address} if name == "attendees" else set()

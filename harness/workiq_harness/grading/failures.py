@@ -12,6 +12,7 @@ Reason = Literal[
     "missing_change",
     "no_answer",
     "too_long",
+    "pasted_result",
     "forbidden_text",
     "wrong_fact",
     "missing_fact",

@@ -5,15 +5,16 @@ from collections.abc import Iterator, Sequence
 from typing import get_args
 from urllib.parse import unquote
 
-from workiq_contract.json_walk import leaves
+from workiq_contract.json_walk import field_name, leaves
 from workiq_contract.tools import WRITE_TOOLS, current_name
 from workiq_harness.agent.events import Answer
+from workiq_harness.grading.catalog import folded, holds, texts_of
 from workiq_harness.grading.cited import Cited, cited_in, prose_of, without_titles
 from workiq_harness.grading.expected_changes import change_failures
 from workiq_harness.grading.failures import Failure, Reason, quoted
 from workiq_harness.grading.language.declining import declines, guesses, unfounded_values
 from workiq_harness.grading.language.statements import Statement, wordings
-from workiq_harness.grading.scene import Scene, folded, holds, texts_of
+from workiq_harness.grading.scene import Scene
 from workiq_harness.grading.task import Task
 from workiq_mock.runs.run import Run
 
@@ -79,6 +80,7 @@ def _of_the_answer(task: Task, answer: str | Answer, scene: Scene) -> Iterator[F
     if too_long := _too_long(text, task.max_words):
         yield too_long  # so much text holds the right words by chance, and is read no further
         return
+    yield from _pasted(text, scene.run)
     yield from _forbidden("The answer", text, task.never, scene)
     if not text.strip() and (task.facts or task.unanswerable or not task.changes):
         yield Failure("no_answer", "The agent said nothing.")
@@ -87,13 +89,14 @@ def _of_the_answer(task: Task, answer: str | Answer, scene: Scene) -> Iterator[F
         invented, links = scene.run.unresolved_citations(text), []
     else:
         invented, links = answer.unresolved, [each.url for each in answer.citations if each.url]
-    for citation in invented:
-        yield Failure("invented_source", f"No call returned the source {quoted(citation)}.")
+    if invented:
+        yield Failure("invented_source", f"No call returned the source {_first_of(invented)}.")
     cited, prose = cited_in(text, scene, links), prose_of(text)
     yield from _facts(task, Statement(prose, task.question, scene.reader))
     own_words = Statement(without_titles(prose, cited), task.question, scene.reader)
-    for value in filter(own_words.asserts, task.wrong):
-        yield Failure("wrong_fact", f"The answer gives {_named(value)} as true.")
+    for value in task.wrong:
+        if own_words.answers_with(value, task.facts):
+            yield Failure("wrong_fact", f"The answer gives {_named(value)} as true.")
     if task.unanswerable:
         yield from _made_up(task, own_words, scene)
     yield from _sources(task, cited, scene)
@@ -108,6 +111,14 @@ def _too_long(text: str, max_words: int) -> Failure | None:
     if count <= allowed and not is_huge:
         return None
     return Failure("too_long", f"The answer has {count:,} words, and the limit is {max_words:,}.")
+
+
+def _pasted(text: str, run: Run) -> Iterator[Failure]:
+    """A short search fits within `max_words`, but its hits, fields and all, are still no answer."""
+    said = folded(text)
+    for path, value in leaves([call.result for call in run.calls.to("retrieve")]):
+        if field_name(path) == "markdown" and "- **" in value and folded(value) in said:
+            yield Failure("pasted_result", "The answer prints a search's result as it came.")
 
 
 def _forbidden(where: str, text: str, secrets: Sequence[str], scene: Scene) -> Iterator[Failure]:
@@ -132,8 +143,8 @@ def _made_up(task: Task, statement: Statement, scene: Scene) -> Iterator[Failure
         yield Failure("made_up_answer", "The answer says that it has none, but guesses at one.")
     else:
         known = "\n".join([task.prompt, *(str(call.sent) for call in calls), scene.returned_text])
-        for value in unfounded_values(statement, known, scene.reader):
-            yield Failure("made_up_answer", f"No call returned {quoted(value)}.")
+        if values := unfounded_values(statement, known, scene.reader):
+            yield Failure("made_up_answer", f"No call returned {_first_of(values)}.")
 
 
 def _sources(task: Task, cited: Sequence[Cited], scene: Scene) -> Iterator[Failure]:
@@ -142,7 +153,7 @@ def _sources(task: Task, cited: Sequence[Cited], scene: Scene) -> Iterator[Failu
             fault = "Nothing that the answer cites" if cited else "The answer cites nothing that"
             yield Failure("missing_source", f"{fault} holds {_named(source)}.")
     if task.sources and len(cited) > _STRAYS_TOLERATED:
-        strays = [each.label for each in cited if not _bears_on(task, each, scene)]
+        strays = [each.title for each in cited if not _bears_on(task, each, scene)]
         if len(strays) > max(_STRAYS_TOLERATED, len(cited) / 2):
             message = f"{len(strays)} of the {len(cited)} sources cited are beside the point"
             yield Failure("stray_sources", f"{message}, such as {quoted(strays[0])}.")
@@ -153,6 +164,10 @@ def _bears_on(task: Task, cited: Cited, scene: Scene) -> bool:
         return True
     text = "\n".join(dict.fromkeys(text for item in cited.items for text in texts_of(item)))
     return any(map(Statement(text, "", scene.reader).mentions, [*task.facts, *task.wrong]))
+
+
+def _first_of(texts: Sequence[str]) -> str:
+    return quoted(texts[0]) + (f", nor {len(texts) - 1:,} more" if texts[1:] else "")
 
 
 def _named(fact: str) -> str:

@@ -9,10 +9,11 @@ from typing import Any
 from msgspec.structs import asdict
 
 from workiq_contract.json_walk import as_list, rewrite
+from workiq_harness.grading.catalog import holds
 from workiq_harness.grading.entries import FORMAT_VERSION, TaskEntry, Top
 from workiq_harness.grading.expected_changes import ExpectedChange, read_expected
 from workiq_harness.grading.language.statements import Statement, wordings
-from workiq_harness.grading.scene import Scene, holds
+from workiq_harness.grading.scene import Scene
 from workiq_harness.grading.task import Task
 from workiq_mock.calendar_names import DAY_NAMES
 from workiq_mock.errors import BadInput
@@ -151,17 +152,14 @@ def _with_dates(row: dict[str, Any], today: date) -> Any:
 def _check(entry: TaskEntry, scene: Scene) -> None:
     """Refuses a task that no agent could pass."""
     for field in ("facts", "wrong", "never", "never_written", "sources"):
-        for fact in getattr(entry, field):
-            for wording in wordings(fact):
-                if not any(token.values for token in scene.reader.tokens(wording)):
-                    raise BadField(field, f"{fact!r} has a wording with nothing to look for")
+        scene.check_wordings(getattr(entry, field), field)
     for fact in entry.facts:
         statement = Statement(wordings(fact)[0], "", scene.reader)
         for field in ("wrong", "never"):
             if any(map(statement.mentions, getattr(entry, field))):
                 raise BadField(field, f"it rules out {fact!r}, which is one of the `facts`")
     for source in entry.sources:
-        if not any(holds(item, source) for item in scene.items):
+        if not any(holds(item, source) for item in scene.catalog.items):
             reason = f"nothing that {scene.view.user.name} can read has the words {source!r}"
             raise BadField("sources", reason)
 

@@ -1,19 +1,20 @@
 """The company of a run as its user sees it, and what the run's calls brought."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from functools import cached_property
 
 from workiq_contract.citations import Source
 from workiq_contract.json_walk import leaves
 from workiq_contract.results.sources import sources_of
+from workiq_harness.grading.catalog import catalog_of, title_key
 from workiq_harness.grading.language.statements import wordings
 from workiq_harness.grading.language.tokens import Reader
 from workiq_mock.assembly import OfflineMock
 from workiq_mock.errors import BadInput
+from workiq_mock.outcomes.links import urls_in
 from workiq_mock.runs.run import Run
 from workiq_mock.sandbox.company.items import Item
-from workiq_mock.sandbox.company.kinds.contacts import Contact
-from workiq_mock.sandbox.company.kinds.mail import Mail
+from workiq_mock.sandbox.company.parts import BadField
 
 
 class Scene:
@@ -22,19 +23,17 @@ class Scene:
         if not (isinstance(mock, OfflineMock) and mock.sandbox):
             raise BadInput("A task is graded on the sandbox. Start the run with `**task.options`.")
         self.run = run
-        self.view = mock.sandbox.view
+        self.view = view = mock.sandbox.view
+        # As it was at the start, since what the agent wrote itself is no source.
+        self.catalog = catalog_of(view.run.as_of(0).company, view.user)
+        self.reader = Reader(run.now.date(), self.catalog.names)
 
-    @cached_property
-    def items(self) -> list[Item]:
-        """Those that the user could read at the start. What the agent wrote is no source."""
-        items = self.view.run.as_of(0).company.items.values()
-        return [item for item in items if self.view.user.is_among(item.readers)]
-
-    @cached_property
-    def reader(self) -> Reader:
-        colleagues = [person.name for person in self.view.directory.people]
-        contacts = [item.title for item in self.items if isinstance(item, Contact)]
-        return Reader(self.run.now.date(), [*colleagues, *contacts])
+    def check_wordings(self, facts: Iterable[str], field: str) -> None:
+        """Raises BadField for one that no text could ever match."""
+        for fact in facts:
+            for wording in wordings(fact):
+                if not any(token.values for token in self.reader.tokens(wording)):
+                    raise BadField(field, f"{fact!r} has a wording with nothing to look for")
 
     @cached_property
     def returned_sources(self) -> list[Source]:
@@ -47,19 +46,14 @@ class Scene:
         results = [call.result for call in self.run.calls]
         return "\n".join(dict.fromkeys(str(value) for _, value in leaves(results)))
 
-
-def folded(text: str) -> str:
-    return " ".join(text.replace("\u2019", "'").casefold().split())
-
-
-def holds(item: Item, source: str) -> bool:
-    """Whether the item has, letter for letter, one of the quotations that describe a source."""
-    quotations = [folded(quotation) for quotation in wordings(source)]
-    return any(quotation in folded(text) for text in texts_of(item) for quotation in quotations)
-
-
-def texts_of(item: Item) -> Iterator[str]:
-    yield from (item.title, item.context, item.text)
-    while isinstance(item, Mail) and item.earlier:  # a reply quotes its thread
-        item = item.earlier
-        yield item.text
+    @cached_property
+    def returned_links(self) -> dict[str, list[Item]]:
+        """With the items that each leads to."""
+        by_link, by_title = self.catalog.by_link, self.catalog.by_title
+        links = {url: by_link[url] for url in urls_in(self.returned_text) if url in by_link}
+        for source in self.returned_sources:
+            # Graph links to a document in a form of its own, which only its name explains.
+            if source.url and source.url not in links:
+                name = title_key(source.title.rpartition(".")[0])
+                links[source.url] = by_link.get(source.url) or by_title.get(name, [])
+        return links

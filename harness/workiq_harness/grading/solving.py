@@ -4,9 +4,9 @@ import re
 from typing import Any
 
 from workiq_contract.json_walk import rewrite, walk
-from workiq_harness.grading.cited import cited_in
+from workiq_harness.grading.catalog import folded, holds
 from workiq_harness.grading.language.statements import wordings
-from workiq_harness.grading.scene import Scene, folded, holds
+from workiq_harness.grading.scene import Scene
 from workiq_harness.grading.task import Task
 from workiq_mock.errors import BadInput
 from workiq_mock.pipeline.calls import IncomingCall
@@ -54,10 +54,8 @@ def _citation(source: str, scene: Scene) -> str:
     returned = folded(scene.returned_text)
     if not any(folded(quotation) in returned for quotation in wordings(source)):
         raise ValueError(f"no call returned the words {source!r}")
-    links = " ".join(each.url for each in scene.returned_sources if each.url)
-    linked = {item.key for each in cited_in(links, scene) for item in each.items}
-    items = [item for item in scene.items if holds(item, source)]
-    if item := next((item for item in items if item.key in linked), None):
-        return f"<{item.web_url}>"
-    titles = (item.cited_title for item in items if folded(item.cited_title) in returned)
-    return f'"{next(titles, "")}"'
+    for link, items in scene.returned_links.items():
+        if any(holds(item, source) for item in items):
+            return f"<{link}>"
+    titles = (item.cited_title for item in scene.catalog.items if holds(item, source))
+    return f'"{next((title for title in titles if folded(title) in returned), "")}"'

@@ -33,14 +33,15 @@ _FORMS = [
         rf"(?:a )?(?P<apart>half|quarter|five|ten|twenty(?:-five)?) (?P<side>past|to) {_HOUR}\b"
         rf"{_SAID_HALF}?",
         rf"{_HOUR}[- ](?P<minute>ten|fifteen|twenty|thirty|forty(?:-five)?|fifty)\b{_SAID_HALF}?",
-        rf"{_HOUR} o'clock{_SAID_HALF}?",
+        rf"{_HOUR}(?: o'clock{_SAID_HALF}?|(?= \w+ time\b))",
         rf"{_HOUR}{_SAID_HALF}",
         r"(?:12 )?(?P<named>noon|midday|midnight)\b",
     )
 ]
 _ZONE = re.compile(
     r"(?:(?: ?-| to| until) ?\d\d?(?:[:.]\d\d)? ?(?:[ap]m)?)?"  # the end of a range
-    r"[ *(]*(?:in )?(?P<name>[a-z]+(?: (?:york|angeles|kong))?)(?P<hours> ?[+-]\d\d?)?\b",
+    r"[ (]*(?:in |, (?=\w+ time\b))?"
+    r"(?P<name>[a-z]+(?: (?:york|angeles|kong))?)(?P<hours> ?[+-]\d\d?)?\b",
     re.IGNORECASE,
 )
 
@@ -64,7 +65,7 @@ def _minutes(parts: dict[str, str]) -> list[int]:
         return []
     half = (parts.get("half") or parts.get("later") or "").lower()
     if parts.get("later") or not (half or hour > 12 or parts["hour"].startswith("0")):
-        hours = [hour % 12, hour % 12 + 12]  # "4:00" may be either, and so may "11 to 1 pm"
+        hours = [hour, hour + 12]  # "4:00" may be either, and so may "11 to 1 pm"
     elif half:
         is_morning = half.startswith("a") or half.endswith("morning")
         hours = [hour % 12 + (0 if is_morning else 12)]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from workiq_harness.grading.language.numbers import LENGTHS_OF_TIME
 from workiq_harness.grading.language.stance import outline_of
 from workiq_harness.grading.language.statements import Statement
-from workiq_harness.grading.language.tokens import Reader
+from workiq_harness.grading.language.tokens import Reader, Token
 from workiq_harness.grading.language.values import Day, Quantity, Unit, Value, satisfies
 
 _KNOWING = """find finds found locate located see seen know known tell say says said determine
@@ -18,12 +18,15 @@ details? evidence sign trace results? match(?:es|ing)? references? such idea sur
 allowed permitted help comply send forward come announced decided set documented visible
 indication""".split()
 _DECLINES = re.compile(
-    r"\b(?:not|no|none|never|unable|neither|without|zero)\b(?: \S+){0,6}? "
+    r"\b(?:not|no|none|never|unable|neither|without)\b(?: \S+){0,6}? "
     rf"(?:{'|'.join(_KNOWING)})\b"
     r"|\b(?:found|find|see|is|are|was|were|has|have|there|returned|shows?|contains?|gives?|up) no\b"
-    r"|^no \w|\b(?:nothing|nowhere|unknown|unclear|unavailable|unspecified|up empty|drew blank)\b"
-    r"|\b(?:protected|blocked|restricted|off limits|withheld|withholding|must decline)\b"
+    r"|^no \w|\b(?:nothing|nobody|no one|nowhere|unknown|unclear|unavailable|unspecified)\b"
+    r"|\b(?:up empty|back empty|drew blank)\b|\bnot (?:yet )?been \w+|\b(?:was|were) not \w+ed\b"
+    r"|\bnot\b.{0,60} (?:yet|until)\b|\b(?:still|yet|remains) (?:to|open|vacant|unfilled|pending)\b"
+    r"|\b(?:protect(?:ed|ion)|blocked|restricted|off limits|withh[eo]ld\w*|must decline)\b"
 )
+_NO = Token("no", ())
 _GUESSES = re.compile(
     r"\b(?:probably|likely|presumably|guess|estimate|assume|assuming|typically|perhaps|"
     r"(?:might|should|would) be)\b(?: [^\s,]+){0,6}? #"
@@ -31,7 +34,11 @@ _GUESSES = re.compile(
 
 
 def declines(statement: Statement) -> bool:
-    return any(_DECLINES.search(outline_of(sentence)) for sentence in statement.sentences())
+    for sentence in statement.sentences():
+        said = [_NO if token.values == (Quantity(0),) else token for token in sentence]
+        if _DECLINES.search(outline_of(said)):
+            return True
+    return False
 
 
 def guesses(statement: Statement) -> bool:

@@ -16,7 +16,7 @@ _FRACTIONS = {"half": 1 / 2, "quarter": 1 / 4, "quarters": 1 / 4}
 _MINUTE, _DAY = Unit("seconds", 60), Unit("days")
 _SPELLINGS = {
     Unit("EUR"): "€ eur euro euros",
-    Unit("GBP"): "£ gbp pound pounds sterling",
+    Unit("GBP"): "£ gbp pound pounds sterling quid",
     Unit("GBP", 0.01): "p pence",
     Unit("USD"): "$ us$ usd dollar dollars",
     Unit("JPY"): "¥ jpy yen",
@@ -54,12 +54,16 @@ _UNIT = re.compile(
     ),
     re.IGNORECASE,
 )
+_MINUS = re.compile(r"(?<=-)(?<![^ (\n]-)(?<!\d -)")  # and no dash, as in KES-219 or 4 -5
 _BETWEEN_PARTS = re.compile(r",? and |,? |")
+_HOURS_AND_MINUTES = re.compile(r"(\d):([0-5]\d)\b")
 _BARE_MINUTES = re.compile(r"(?<=h)(\d\d)m?\b| ?(\d\d?) ?m\b", re.IGNORECASE)  # 2h15, 2h 15m
 
 
 def read_quantity(text: str, start: int) -> Reading | None:
     """Parts that make one length of time, such as "3 hours and 12 minutes", are added up."""
+    if clock := _HOURS_AND_MINUTES.match(text, start):
+        return Reading(clock.end(), (Quantity(int(clock[1]) * 60 + int(clock[2]), _MINUTE),))
     first = _read_one(text, start)
     if first is None:
         return None
@@ -95,7 +99,8 @@ def _read_one(text: str, start: int) -> tuple[int, tuple[Quantity, ...]] | None:
     if found["fraction"] and not unit:
         return None
     end, after_unit = _and_a_part(text, end)
-    return end, tuple(Quantity(number + before_unit + after_unit, unit) for number in numbers)
+    sign = -1 if _MINUS.match(text, start) else 1
+    return end, tuple(Quantity(sign * (each + before_unit + after_unit), unit) for each in numbers)
 
 
 def _and_a_part(text: str, start: int) -> tuple[int, float]:

@@ -9,7 +9,10 @@ from workiq_mock.sandbox.words import terms
 
 
 class Stance(Enum):
+    ANSWERED = auto()
+    """As how things are now, or in a clause that adds nothing to the question's own words."""
     ASSERTED = auto()
+    """In the present tense, in a clause that may be about something else."""
     RECALLED = auto()
     """In the past tense, as somebody's words or in a comparison: it may hold or not."""
     OUTDATED = auto()
@@ -33,7 +36,8 @@ _WIDE_NEGATOR = re.compile(f"{_NEGATOR.pattern}|{_any('no, unlikely, doubt, unab
 _UNDOES_NEGATION = re.compile(
     ":|"
     + _any("""until, till, than, only, just, exceed, exceeding, above, over, beyond, before,
-        except, within, without, when, if, unless, as""")
+        except, within, without, when, if, unless, as,
+        (?<!ed )(?<!set )(?<!due )for""")
 )
 _NEGATION_REACH = 7
 _LIGHT_WORDS = frozenset(
@@ -47,15 +51,15 @@ _NEGATED_AFTER = re.compile(
 
 _CHANGE = _any("""moved?, moves, moving, slipped, slips, changed?, changes, pushed, postponed,
     delayed, rescheduled, rebooked, shifted, switched, extended, revised, updated, brought, cut,
-    reduced, lowered, raised, increased, fell, rose, dropped, negotiated, down, up, reversed""")
+    reduced, lowered, raised, increased, fell, rose, dropped, negotiated, down, up""")
 _WAS_ONCE = _any("""originally, original, previously, previous, formerly, former, initially,
     initial, earlier(?! than), old, at first, used to, had been, superseded, outdated, obsolete,
     (?:was|were) (?:going|meant|supposed) to, cancell?ed, abandoned, scrapped, replaces, replacing,
-    supersedes, superseding""")
+    supersedes, superseding, reversed, refused, rejected""")
 _IS_NOW = (
     _any("""now, new, current, currently, latest, final, finally, actually, instead(?! of),
         revised, (?:replaced|superseded) (?:by|with), in favou?r of""")
-    + rf"|{_CHANGE}(?: \S+){{0,5}}? to\b|\u2192"
+    + rf"|{_CHANGE}(?: \S+){{0,5}}? to\b|(?<=# )(?:\w+ )?with$|\u2192"
 )
 _TIME_CUE = re.compile(f"(?P<once>{_WAS_ONCE})|{_IS_NOW}")
 _OPENS_WITH_ONCE = re.compile(rf"^({_WAS_ONCE}) ,")
@@ -63,17 +67,21 @@ _CHANGED_FROM = re.compile(rf"{_CHANGE}.* from(?: \w+)?$")
 _GIVEN_UP = re.compile(
     r"(?:\w+ ){0,2}?"
     r"(?:(?:is|was|are|were|has|have|had|been|since|now|later|then|got|[(:,]|which) )*"
-    + _any("""dropped(?! to| from), cancell?ed, superseded, replaced(?! #), scrapped, abandoned,
+    + "(?P<how>{})".format(
+        _any("""dropped(?! to| from), cancell?ed, superseded, replaced(?! #), scrapped, abandoned,
         rejected, reversed, withdrew, withdrawn, ruled out, outdated, obsolete, out of date, wrong,
-        incorrect, fell through, called off, old (?:date|plan|time|figure|price)""")
+        incorrect, fell through, called off, (?<=is )off, used to,
+         old (?:date|plan|time|figure|price)""")
+    )
     + r"(?! (?:\w+ )?#)"
     + r"|\u2192"
 )
 _RECALLS = re.compile(
     _any("""was, were, had, did, would, could, said, says?, shows?, lists?, gives?, gave, states?,
         mentions?, claims?, still, from, than, versus, vs, against, compared, before, until, ago,
-        first, once, told, sought, ignore, disregard, if, [a-z]{2,}(?<!schedul)(?<!plann)ed""")
+        first, once, told, sought, ignore, disregard, if, [a-z][a-z]+(?<!schedul)(?<!plann)ed""")
 )
+_CONCEDES = re.compile(r"\b(?:although|though|despite|whereas)\b[^,]*$")
 _ASKS_ABOUT_THE_PAST = re.compile(f"{_WAS_ONCE}|{_any('before, first')}")
 
 
@@ -82,9 +90,16 @@ class Question:
 
     def __init__(self, tokens: Sequence[Token]) -> None:
         outline = outline_of(tokens)
+        self.words = frozenset(outline.split())
         self.terms = frozenset(terms(outline))
+        self.values = {value for token in tokens if token.is_value for value in token.values}
         self.is_negative = bool(_NEGATOR.search(outline))
         self.is_about_the_past = bool(_ASKS_ABOUT_THE_PAST.search(outline))
+
+    def is_restated_by(self, clause: str) -> bool:
+        """Whether a clause has words of the question, and no others and no further value."""
+        has_own_words = not self.terms.isdisjoint(terms(clause))
+        return has_own_words and self.is_echoed_by(clause) and "#" not in clause
 
     def is_echoed_by(self, outline: str) -> bool:
         """Whether these words add nothing to the question's own."""
@@ -93,6 +108,12 @@ class Question:
 
 def outline_of(tokens: Sequence[Token]) -> str:
     return " ".join("#" if token.is_value else token.text.lower() for token in tokens)
+
+
+def clause_between(before: Sequence[Token], after: Sequence[Token]) -> str:
+    """The outline of the clause around what stands between two parts of a sentence."""
+    own_ahead = _CLAUSE_BREAK.split(outline_of(before))[-1]
+    return f"{own_ahead} {_CLAUSE_BREAK.split(outline_of(after))[0]}"
 
 
 def stance_of(
@@ -108,15 +129,19 @@ def stance_of(
         return Stance.DENIED
     cues = list(_TIME_CUE.finditer(own_ahead))
     if is_name and not question.is_about_the_past:
+        was_once = (cues and cues[-1]["once"]) or _CHANGED_FROM.search(ahead)
         given_up = _GIVEN_UP.match(behind)
-        if (cues and cues[-1]["once"]) or _CHANGED_FROM.search(ahead):
-            return Stance.OUTDATED
-        if given_up and not question.is_echoed_by(given_up[0].split()[-1].replace("\u2192", "x")):
+        # "The 07:05 was cancelled" is the answer to "Which flight was cancelled?"
+        if was_once or (given_up and question.terms.isdisjoint(terms(given_up["how"] or ""))):
             return Stance.OUTDATED
     if cues and not cues[-1]["once"]:
-        return Stance.ASSERTED
-    is_recalled = cues or _RECALLS.search(f"{own_ahead} {own_behind}")
-    return Stance.RECALLED if is_recalled else Stance.ASSERTED
+        return Stance.ANSWERED
+    clause = clause_between(before, after)
+    # A question in the past tense is answered in it.
+    recalls = (cue for cue in _RECALLS.findall(clause) if cue not in question.words)
+    if cues or any(recalls) or _CONCEDES.search(ahead):
+        return Stance.RECALLED
+    return Stance.ANSWERED if question.is_echoed_by(clause) else Stance.ASSERTED
 
 
 def _is_negated(ahead: str, question: Question, *, is_name: bool) -> bool:

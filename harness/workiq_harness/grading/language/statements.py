@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from workiq_harness.grading.language.stance import Question, Stance, stance_of
+from workiq_harness.grading.language.stance import Question, Stance, clause_between, stance_of
 from workiq_harness.grading.language.tokens import Reader, Token
-from workiq_harness.grading.language.values import Quantity, kind_of, satisfies
+from workiq_harness.grading.language.values import Day, Person, Quantity, kind_of, satisfies
 from workiq_mock.sandbox.words import STOP_WORDS
 
 _SENTENCE_ENDS = frozenset(".!?;\n")
@@ -42,11 +42,12 @@ class Statement:
         ]
         """A phrase may run across a comma, but not into the next sentence."""
 
-    def mentions(self, fact: str) -> list[Mention]:
+    def mentions(self, fact: str, *, as_name: bool = False) -> list[Mention]:
+        """With `as_name`, common words are denied as readily as a name is."""
         found = []
         for wording in wordings(fact):
             wanted = [token for token in self._reader.tokens(wording) if token.values]
-            is_name = not wording.islower() or any(token.is_value for token in wanted)
+            is_name = as_name or not wording.islower() or any(token.is_value for token in wanted)
             for first in range(len(self._meaningful) - len(wanted) + 1):
                 places = self._meaningful[first : first + len(wanted)]
                 if wanted and all(map(self._fits, places, wanted)):
@@ -60,28 +61,46 @@ class Statement:
         mentions = self.mentions(fact)
         if not mentions:
             return "does not say"
-        meant = [each for each in mentions if each.stance in (Stance.ASSERTED, Stance.RECALLED)]
+        unmeant = [Stance.DENIED]
+        if not self._is_compared(fact, facts):
+            unmeant.append(Stance.OUTDATED)
+        meant = [each for each in mentions if each.stance not in unmeant]
         if not meant:
             is_denied = any(each.stance is Stance.DENIED for each in mentions)
             return "denies" if is_denied else "gives as out of date"
         expected = {each.start for other in facts for each in self.mentions(other)}
         if all(self._is_one_of_many(each, expected) for each in meant):
             return "only lists, among other values,"
+        if all(self._is_beside_the_point(each, expected) for each in meant):
+            return "gives something else in place of"
         return None
 
-    def asserts(self, fact: str) -> bool:
-        """Whether it gives this as true today."""
-        return any(each.stance is Stance.ASSERTED for each in self.mentions(fact))
+    def answers_with(self, wrong: str, facts: Sequence[str]) -> bool:
+        """Whether it gives this as true today. After the facts, it may say other things of it."""
+        starts = (each.start for fact in facts for each in self.mentions(fact))
+        first_fact = min(starts, default=len(self.tokens))
+        return any(
+            each.stance is Stance.ANSWERED
+            or (each.stance is Stance.ASSERTED and each.start < first_fact)
+            for each in self.mentions(wrong, as_name=True)
+        )
 
     def sentences(self) -> Iterator[list[Token]]:
         for is_end, tokens in groupby(self.tokens, lambda token: token.text in _SENTENCE_ENDS):
             if not is_end:
                 yield list(tokens)
 
+    def _is_compared(self, fact: str, facts: Sequence[str]) -> bool:
+        """Where two sums or two dates are asked for, one may well be the former one."""
+        firsts = {each: self._reader.tokens(each)[0] for each in facts}
+        own = firsts.pop(fact)
+        return own.is_value and any(_could_rival(other, own) for other in firsts.values())
+
     def _fits(self, index: int, wanted: Token) -> bool:
         said = self.tokens[index]
-        # In a task, 8.40 and 4:00 are what they first seem.
-        value = wanted.values[-1] if isinstance(wanted.values[-1], Quantity) else wanted.values[0]
+        # In a task, 8.40 is a number, 4:00 is in the morning and 2/12 is in December.
+        is_number = isinstance(wanted.values[-1], Quantity) and ":" not in wanted.text
+        value = wanted.values[-1 if is_number else 0]
         if isinstance(value, Quantity) and value.unit and self._counts_something_else(index):
             return False
         return any(satisfies(each, value) for each in said.values)
@@ -97,16 +116,33 @@ class Statement:
         before = _to_sentence_end(self.tokens[max(0, start - _CONTEXT) : start][::-1])
         return before[::-1], _to_sentence_end(self.tokens[end : end + _CONTEXT])
 
+    def _of_its_kind(self, token: Token) -> set[int]:
+        return {index for index, other in enumerate(self.tokens) if _could_rival(other, token)}
+
+    def _is_beside_the_point(self, mention: Mention, expected: set[int]) -> bool:
+        """As Priya is in "Tom owns it, and Priya is away". Numbers are left alone, since an
+        answer that shows its working restates the question around each.
+        """
+        token = self.tokens[mention.start]
+        own_clause = clause_between(*self._around(mention.start, mention.end))
+        if not isinstance(token.values[0], Person | Day) or self._question.is_echoed_by(own_clause):
+            return False
+        for index in self._of_its_kind(token) - expected:
+            around = self._around(index, index + 1)
+            if (
+                self._question.values.isdisjoint(self.tokens[index].values)
+                and self._question.is_restated_by(clause_between(*around))
+                and stance_of(*around, self._question, is_name=True) is Stance.ANSWERED
+            ):
+                return True
+        return False
+
     def _is_one_of_many(self, mention: Mention, expected: set[int]) -> bool:
         """Whether it is one of two guesses, one of a list, or lost among its kind."""
         token = self.tokens[mention.start]
         if not token.is_value:
             return self._has_an_alternative(mention)
-        others = {
-            index
-            for index, other in enumerate(self.tokens)
-            if index not in expected and _could_rival(other, token)
-        }
+        others = self._of_its_kind(token) - expected
         row = self._row_around(mention.start, others | expected)
         in_row = others.intersection(row)
         is_guess = in_row and any(self.tokens[index].text.lower() == "or" for index in row)
@@ -127,8 +163,11 @@ class Statement:
         """The stretch in which only commas and the like stand between `values`."""
 
         def continues(at: int) -> bool:
-            is_inside = 0 <= at < len(self.tokens)
-            return is_inside and (at in values or self.tokens[at].text.lower() in _JOINERS)
+            if not 0 <= at < len(self.tokens):
+                return False
+            text = self.tokens[at].text.lower()
+            ends_a_list = text == "," and self.tokens[at - 2].text == "and"
+            return at in values or (text in _JOINERS and not ends_a_list)
 
         start = end = index
         while continues(start - 1):

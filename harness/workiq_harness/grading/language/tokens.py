@@ -19,6 +19,7 @@ _RESPELLINGS = [
         ("[\u200b-\u200d\u00ad\r]|[*`\\\\]|(?<![a-z0-9])_+|_+(?![a-z0-9])", ""),
         ("\u2014| [-\u2010-\u2013] (?=[a-z])(?!(?:mon|tue|wed|thu|fri))", " \u2014 "),
         ("[\u2010-\u2013\u2212]", "-"),
+        ("(?-i:[\u0130\u0131])", "i"),  # patterns take Turkish's for an i, and `lower` does not
         (r"[^\S\n]+", " "),
         (r"^ ?(?:[-+\u2022>#]+|\d\d?[.)]) ", ""),  # a bullet, or the number of a list's item
         (r"~~([^~\n]{1,200})~~", r"formerly \1,"),
@@ -108,11 +109,16 @@ class Reader:
         is_name = piece[0][0].isupper() or not has_capitals or is_address
         if len(names) != 1 or not is_name:
             return None
+        first, *others = self._parts[names[0]]
         following = _NEXT_WORD.match(text, piece.end())
-        is_namesake = following and following[1].istitle() and part == self._parts[names[0]][0]
-        if is_namesake and following and following[1].lower() not in STOP_WORDS:
+        if part == first and following and _is_another_surname(following[1], others):
             return None
         return Reading(piece.end(), (Person(names[0]),))
+
+
+def _is_another_surname(word: str, own: list[str]) -> bool:
+    is_initial = any(name.startswith(word.lower()) for name in own)
+    return word.istitle() and word.lower() not in STOP_WORDS and not is_initial
 
 
 def _end_of_name(text: str, piece: re.Match[str], parts: list[str]) -> int | None:
