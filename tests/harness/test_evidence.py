@@ -150,7 +150,7 @@ class TestCausesInAScrubbedFlow:
     @pytest.mark.parametrize(
         ("fault", "cause"),
         [
-            ("timeout", "an MCP server timed out: no answer to `retrieve` in 2 s."),
+            ("timeout", "an MCP server timed out: no answer to `retrieve` in 5 s."),
             ("dropped-connection", "The connection to an MCP server failed:"),
             ("not-entitled", errors.NOT_ENTITLED),
             ("http-503", "answered HTTP 503 Service Unavailable."),
@@ -158,7 +158,7 @@ class TestCausesInAScrubbedFlow:
     )
     def test_of_a_server(self, errors_of, fault, cause):
         with http_server([*MOCK, "builtin:launch", "--fault", fault]) as server:
-            of_call, of_answer = errors_of(server.url, "--timeout", 2 if fault == "timeout" else 30)
+            of_call, of_answer = errors_of(server.url, "--timeout", 5 if fault == "timeout" else 30)
         assert cause in of_call
         assert cause in of_answer
 
