@@ -15,6 +15,7 @@ EXPORTED = {
         Connection ConnectionFailed Event HarnessError Limits LocalTarget OfflineTarget OpenAIModel
         PlanUpdated RemoteTarget RunFailed Settings StepFinished TextWritten UrlTarget function_tool
     """,
+    "workiq_harness.grading": "Failure Reason Task grade load_tasks solve",
     "workiq_harness.testing": """
         Call Calls CassetteMiss Change Changes EventChange FileChange Found Label MailChange
         ModelStandIn OtherChange PostChange Source TaskChange WorkIQ stable
