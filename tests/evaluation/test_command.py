@@ -93,6 +93,7 @@ def test_a_model_that_is_down_breaks_the_trial_and_resume_runs_it_again(evaluate
     assert statuses(saved()) == [["passed"], ["failed"]]
 
 
+@pytest.mark.slow
 def test_resume_runs_an_edited_task_again_and_drops_nothing(evaluate, harness, tasks):
     arguments = ["tasks.toml", "-o", "report.json", "--resume"]
     tasks("A?", "B?")
@@ -112,6 +113,7 @@ def test_a_model_that_does_badly_fails_and_does_not_break(evaluate, tasks, scrip
     assert (task["status"], task["failures"][0]["reason"]) == ("failed", reason)
 
 
+@pytest.mark.slow
 def test_a_model_that_never_replies_breaks_the_trial(harness, tasks):
     with socket.create_server(("127.0.0.1", 0)) as deaf:
         model = ["--model", "m", "--model-url", f"http://127.0.0.1:{deaf.getsockname()[1]}/v1"]
