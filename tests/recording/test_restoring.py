@@ -367,3 +367,42 @@ def test_an_alias_made_from_an_invented_name_is_refused(scrubber, event, letters
     given, surname = event["organizer"]["emailAddress"]["name"].lower().split()
     with pytest.raises(Refused):
         scrubber.exchange("ask", {"question": f"Who is {given[:letters]}{surname}?"})
+
+
+IDS = [
+    "AAMkADdkMWYzYzUyLTliNGUtNGQ3Yi1hMzJlLTZmMTQ4ZDk3YjJjMQBGAAAAAAD0x7Qp1c8RTq=",
+    "01BYE5RZ6QN3ZWBTUFOFD3GSPGOHDJD36K",
+    "19:meeting_ZDk3YjJjMQBGAAAAAAD0x7Qp1c8RTqLTliNGUt@thread.v2",
+    "0f8fad5b-d9cb-469f-a165-70867728950e",
+]
+SLIPS = [
+    lambda whole: whole[:-12],
+    lambda whole: whole[:20] + "...",
+    lambda whole: whole[3:],
+    lambda whole: whole[:15] + "0" + whole[15:],
+]
+
+
+@pytest.mark.parametrize("real", IDS)
+@pytest.mark.parametrize("slip", SLIPS)
+def test_an_id_that_is_cut_or_miscopied_is_refused(scrubber, real, slip):
+    whole = first_item(scrubber.exchange("fetch", READ).result(page({"id": real})))["id"]
+    asked = {"entityUrls": [f"/me/events/{quote(slip(whole))}"]}
+    for arguments in (asked, scrubber.own_words(asked)):  # by a program, and by a recorded model
+        with pytest.raises(Refused, match="a stand-in id that has been cut or changed"):
+            scrubber.exchange("fetch", arguments)
+
+
+def test_a_piece_of_a_colleagues_stand_in_is_refused(path, monkeypatch, tmp_path):
+    with record(path, tenant(page({"id": IDS[0]}))) as call:
+        whole = first_item(call("fetch", **READ))["id"]
+    monkeypatch.setenv("WORKIQ_STATE_DIR", str(tmp_path / "colleague"))
+    with record(path, upstream := tenant(page())) as call:
+        assert call("fetch", entityUrls=[f"/me/events/{whole[:40]}"])["code"] == 4030
+    assert not upstream.log.calls
+
+
+def test_real_ids_of_the_same_shapes_are_sent(scrubber):
+    scrubber.exchange("fetch", READ).result(page(*({"id": real} for real in IDS)))
+    typed = {"entityUrls": [f"/me/events/{real[:-2]}" for real in IDS]}
+    assert scrubber.exchange("fetch", typed).real_arguments == typed

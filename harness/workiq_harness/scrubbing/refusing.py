@@ -7,11 +7,12 @@ from functools import cache
 from workiq_contract import vocabulary
 from workiq_contract.json_walk import JsonPath
 from workiq_harness.scrubbing import filler, invented_names
+from workiq_harness.scrubbing.id_pieces import IdPieces
 from workiq_harness.scrubbing.old_filler import HOST_WORD
 from workiq_harness.scrubbing.people import People
 from workiq_harness.scrubbing.placeholders import placeholder
 from workiq_harness.scrubbing.spellings import Decoded
-from workiq_harness.scrubbing.stand_ins import SECRET_PREFIX
+from workiq_harness.scrubbing.stand_ins import SECRET_PREFIX, StandIns
 from workiq_harness.scrubbing.stored_stand_ins import StoredStandIns
 
 _RECORD_ALL = "record with --mode all, so that the call that gave it is made again"
@@ -28,6 +29,10 @@ PART_OF_A_NAME = (
     "part of an invented name, which cannot be turned back by itself",
     "Send the full name or the address, or record with --keep-text. "
     f"If it came from the cassette, {_RECORD_ALL}.",
+)
+PIECE_OF_AN_ID = (
+    "a stand-in id that has been cut or changed, and so cannot be turned back",
+    "Send the id exactly as the result gave it.",
 )
 PIECE_OF_HTML = (
     "a piece of scrubbed HTML, which has lost a link, an image or a style",
@@ -56,8 +61,9 @@ _AS_A_NAME = re.compile(r"\b[A-Z][a-z]+\b(?! [A-Z][a-z])|(?<=['\":])[a-z]+(?=['\
 class Refusals:
     """Looks at what is left of an argument once all that can be turned back has been taken out."""
 
-    def __init__(self, stored: StoredStandIns, people: People) -> None:
+    def __init__(self, stored: StoredStandIns, stand_ins: StandIns, people: People) -> None:
         self.stored = stored
+        self._stand_ins = stand_ins
         self._people = people
 
     def is_name_of_another_key(self, stand_in: str) -> bool:
@@ -76,7 +82,14 @@ class Refusals:
             return STAND_IN
         if filler.holds_filler(plain) or self.stored.old_filler.is_in(plain):
             return FILLER
-        return PART_OF_A_NAME if self._holds_name_word(plain) else None
+        if self._holds_name_word(plain):
+            return PART_OF_A_NAME
+        return PIECE_OF_AN_ID if self.holds_piece_of_an_id(plain) else None
+
+    def holds_piece_of_an_id(self, text: str) -> bool:
+        tables = ("real", self._stand_ins.per_call_table)
+        ours = (self._stand_ins.vault.index(table, IdPieces) for table in tables)
+        return any(pieces.is_in(text) for pieces in (*ours, self.stored.id_pieces))
 
     def _holds_name_word(self, text: str) -> bool:
         if invented_names.WORD.search(text):

@@ -95,6 +95,10 @@ class Restoring:
     def _real(self, path: JsonPath, setting: "_Setting", span: Span) -> str:
         if self._refusals.is_name_of_another_key(span.value):
             self._refuse(path, refusing.STAND_IN)
+        # In a model's turn, a spoilt stand-in passes for a real id and gets one of its own.
+        is_tenants = span.counterpart in self._stand_ins.vault.table("ids")
+        if not is_tenants and self._refusals.holds_piece_of_an_id(span.counterpart):
+            self._refuse(path, refusing.PIECE_OF_AN_ID)
         self._stand_ins.note_restored(span.value, span.counterpart)
         return setting.real_at(span)
 

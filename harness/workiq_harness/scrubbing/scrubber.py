@@ -83,7 +83,7 @@ class Scrubber:
         self._occurrences: Counter[bytes] = Counter()
         self._own_words = OwnWords(self.stand_ins, self.people, keep_text=keep_text)
         self._stored = vault.shared(scope, partial(StoredStandIns, vault.table("real")))
-        self._refusals = Refusals(self._stored, self.people)
+        self._refusals = Refusals(self._stored, self.stand_ins, self.people)
         self._unread_cassettes: list[Cassette] = []
         self._stored_bodies: dict[bytes, JsonObject] = {}
 

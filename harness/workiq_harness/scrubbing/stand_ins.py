@@ -25,7 +25,7 @@ _MIN_MARKUP_LENGTH = 24
 _MAX_ATTEMPTS = 20
 _DIGIT = re.compile(r"\d")
 _PUNCTUATION = re.compile(r"[\x00-/:-@\[-`{-\x7f]")
-_ID_PREFIX = re.compile(r'A[AQ][MQ]k|b!|01(?=[A-Z0-9]{32}$)|\d\d:(?:meeting_)?(?=.*@)|W/"|"c:|')
+ID_PREFIX = re.compile(r'A[AQ][MQ]k|b!|01(?=[A-Z0-9]{32}$)|\d\d:(?:meeting_)?(?=.*@)|W/"|"c:|')
 _ID_SUFFIXES = ("thread.v2", "thread.tacv2", "thread.skype", "unq.gbl.spaces")
 _PART_WITH_OWN_STAND_IN = re.compile(
     f"({private_shapes.GUID.pattern})|{private_shapes.TENANT_HOST.pattern}|(?<=@)([\\w-]+(?:\\.[\\w-]+)+)",
@@ -93,7 +93,7 @@ class StandIns:
         """The same shape: prefix, length, alphabet and punctuation. GUIDs inside keep theirs."""
         if stand_in := self._per_call.get(real) or self._ids.get(real):
             return stand_in
-        body = _ID_PREFIX.sub("", real, 1)
+        body = ID_PREFIX.sub("", real, 1)
         prefix, suffix = real.removesuffix(body), ""
         if "@" in body and (domain := body.rpartition("@")[2]) in _ID_SUFFIXES:
             body, suffix = body.rpartition("@")[0], f"@{domain}"

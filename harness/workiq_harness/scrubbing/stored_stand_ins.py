@@ -8,6 +8,7 @@ import itertools
 from collections.abc import Iterable, Iterator, Mapping
 
 from workiq_contract import vocabulary
+from workiq_harness.scrubbing.id_pieces import IdPieces
 from workiq_harness.scrubbing.old_filler import OldFiller
 from workiq_harness.scrubbing.people import People
 from workiq_harness.scrubbing.spellings import Swaps
@@ -21,6 +22,7 @@ class StoredStandIns:
 
     def __init__(self, known: Mapping[str, str]) -> None:
         self.old_filler = OldFiller()
+        self.id_pieces = IdPieces()
         self.short_values: set[tuple[str, str]] = set()
         self.name_words: set[str] = set()
         self.names_of_other_keys: set[str] = set()
@@ -76,6 +78,7 @@ class StoredStandIns:
             if not vocabulary.is_schema_name(value):
                 self._values[value] = ""
                 self._swaps.add(value)
+                self.id_pieces.add(value)
             if "@" in value:
                 local = value.partition("@")[0].rstrip("0123456789")
                 self._note_name_of_another_key(local.replace(".", " "))

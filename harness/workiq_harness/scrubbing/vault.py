@@ -41,7 +41,7 @@ class Tables:
         """It is never saved."""
         self._key = key
         self._tables: dict[str, dict[str, str]] = defaultdict(dict)
-        self._indexes: dict[str, Any] = {}
+        self._indexes: dict[str, dict[str, Any]] = defaultdict(dict)
         self._shared: dict[str, Any] = {}
         self._unsaved: list[_Entry] = []
 
@@ -54,10 +54,11 @@ class Tables:
         return self._tables[name]
 
     def index(self, table: str, build: Callable[[dict[str, str]], _Index]) -> _Index:
-        """A table's one index. It is built when first asked for, and told of each later key."""
-        if table not in self._indexes:
-            self._indexes[table] = build(self._tables[table])
-        index: _Index = self._indexes[table]
+        """The index that `build` makes when it is first asked for. It is told of each later key."""
+        indexes, kind = self._indexes[table], build.__qualname__
+        if kind not in indexes:
+            indexes[kind] = build(self._tables[table])
+        index: _Index = indexes[kind]
         return index
 
     def shared(self, name: str, build: Callable[[], _Shared]) -> _Shared:
@@ -79,10 +80,11 @@ class Tables:
         """Takes in what other processes have saved."""
 
     def _store(self, table: str, key: str, value: str) -> None:
-        is_news = table in self._indexes and key not in self._tables[table]
+        is_news = key not in self._tables[table]
         self._tables[table][key] = value
         if is_news:
-            self._indexes[table].add(key)
+            for index in self._indexes[table].values():
+                index.add(key)
 
 
 class Vault(Tables):
