@@ -290,6 +290,12 @@ def test_text_made_to_stall_a_pattern_is_stored_and_sent(scrubber, unit):
         "/me/messages?$filter=contains(subject,'Sean O''Brien')",
         "/users?$filter=startswith(displayName,'åse løken') or surname eq '李伟'",
         "/me/drive/root/search(q='sarah chen')?$top=5",
+        "/me/drive/root:/Sarah Chen/Reviews:/children?$top=5",
+        "/me/drive/root:/HR/sarah_chen (old)/2026:/children?$top=5",
+        "/me/drive/root:/Reviews/Sarah Chen:/children?$top=5",
+        "/me/mailFolders/Sarah Chen/messages?$top=5",
+        "/me/mailFolders('Sarah Chen')/messages?$top=5",
+        "/sites/root/lists/Chen/items?$top=5",
     ],
 )
 def test_a_next_link_holds_no_name_that_only_a_later_result_shows(
@@ -304,7 +310,7 @@ def test_a_next_link_holds_no_name_that_only_a_later_result_shows(
     sent = upstream.log.calls[1].call.arguments["entityUrls"][0]
     assert unquote_plus(sent) == f"{asked}&$skip=10"
     on_disk = unquote_plus(everything_on_disk(path.parent))
-    assert not re.search(r"(?i)\b(sarah|chen|brien|løken|李伟)\b", on_disk)
+    assert not re.search(r"(?i)\b(sarah|chen|brien|løken|李伟)(\b|_)", on_disk)
     replayed = replay(path)
     assert replayed("fetch", entityUrls=[asked]) == seen
     assert replayed("fetch", entityUrls=[following]) == second
@@ -325,3 +331,19 @@ def test_the_journal_loses_a_name_as_soon_as_a_result_shows_it(path):
         assert "Sarah" not in journal.read_text("utf-8")
         assert len(cassette_of(read_journal(journal)).calls) == 3
     assert not list(journal.parent.iterdir())
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        "/me/mailFolders/sentitems/messages/delta()",
+        "/me/mailFolders('inbox')/messages/microsoft.graph.delta",
+        "/me/drive/special/documents/children",
+        "/me/calendarView",
+    ],
+)
+def test_a_next_link_keeps_graphs_own_names(scrubber, asked):
+    link = f"https://graph.microsoft.com/v1.0{asked}?$skip=10"
+    exchange = scrubber.exchange("fetch", {"entityUrls": [asked]})
+    (page,) = read_fetch(exchange.result(people(**{"@odata.nextLink": link}))).pages
+    assert page.next_path == f"{asked}?$skip=10"

@@ -32,6 +32,7 @@ _GRAPH_TOKEN = re.compile(r"'((?:[^']|'')*)'|[^(),'{}]+")
 _SEGMENT = re.compile(r"[^/#]+")
 _DELTA_CALL = re.compile(r"delta\(token='(.*)'\)")
 _CALL_SYNTAX = re.compile(r"[(){}]")
+_FUNCTION_CALL = re.compile(r"[a-z][A-Za-z.]*\((?:'.*'|\w+=.*)?\)")
 _FIELD_LISTS = ("$select", "$orderby", "$expand", "$count")
 
 
@@ -135,20 +136,26 @@ class Links:
             token = self.echoes.get(segment) or f"delta(token='{self.per_call(delta[1])}')"
             return _respelled(spelled, segment, token)
         if segment in self.echoes or not _CALL_SYNTAX.search(segment):
-            return _respelled(spelled, segment, self._graph_name_or_value(segment))
+            return _respelled(spelled, segment, self._path_name_or_value(segment))
         return _respelled(spelled, segment, _GRAPH_TOKEN.sub(self._graph_token, segment))
 
     def _graph_token(self, token: re.Match[str]) -> str:
         if token[1] is not None:
-            return f"'{self._graph_value(token[1])}'"
+            return f"'{self._path_value(token[1])}'"
         name, equals, value = token[0].partition("=")
         if equals and _is_standard(name):
             return f"{name}={self._graph_value(value)}"
-        return self._graph_name_or_value(token[0])
+        return self._path_name_or_value(token[0])
 
-    def _graph_name_or_value(self, part: str) -> str:
+    def _path_name_or_value(self, part: str) -> str:
         is_name = part not in self.echoes and _is_standard(part)
-        return part if is_name else self._graph_value(part)
+        return part if is_name else self._path_value(part)
+
+    def _path_value(self, value: str) -> str:
+        """A folder, list or site that the program has named may be called after somebody."""
+        if value in self.echoes and not (_is_standard(value.rstrip(":")) or _FUNCTION_CALL.fullmatch(value)):
+            return self._echo(value, is_search=True)
+        return self._graph_value(value)
 
     def _graph_value(self, value: str) -> str:
         if value in self.echoes:

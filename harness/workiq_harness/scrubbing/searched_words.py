@@ -12,7 +12,7 @@ from workiq_harness.scrubbing.rewriting import Span, spliced
 from workiq_harness.scrubbing.stand_ins import StandIns
 
 _ODATA_STRING = re.compile(r"'(?:[^']|'')*'")
-_WORD = re.compile(r"(?<![\w%])(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963])++(?![\w:])")
+_WORD = re.compile(r"(?<![^\W_])(?<!%)(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963])++(?![^\W_]|:.)")
 _OPERATORS = frozenset({"AND", "OR", "NOT"})
 
 
