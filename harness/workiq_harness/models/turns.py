@@ -115,28 +115,38 @@ def turn_id(turn: Turn, salt: str) -> str:
 class TurnRecorder:
     """Stores the turns of real models. `own_words` replaces what is private in them.
 
+    `as_stored` gives a call's arguments as the cassette holds them, where a write's words are
+    filler. The caller gets those words, which a person may have to approve, and on replay the
+    filler, which matches the same recording.
+
     What a server attaches may be encrypted, and so cannot be scrubbed. It is neither stored nor
     handed out, but kept in memory, and put back when the turn returns to the server.
     """
 
     def __init__(
-        self, salt: str, own_words: Callable[[Any], Any], keep: Callable[[Turn], None]
+        self,
+        salt: str,
+        own_words: Callable[[Any], Any],
+        keep: Callable[[Turn], None],
+        as_stored: Callable[[str, JsonObject], JsonObject] = lambda tool, arguments: arguments,
     ) -> None:
         self._salt = salt
         self._own_words = own_words
         self._keep = keep
+        self._as_stored = as_stored
         self._turns: list[tuple[JsonObject, JsonObject, Turn]] = []
         self._on_replay: dict[bytes, JsonObject] = {}
         self._live_turns: dict[bytes, Message] = {}
 
     def record(self, prompt: Prompt, live: ModelReply) -> ModelReply:
-        """The reply in its stored words, which the caller will get on replay too."""
+        """The reply in the words that the caller will get on replay too, but for a write's."""
         real, said = stored_prompt(prompt, self._salt), self._own_words(_said(live.message))
-        turn = Turn(prompt={}, reply=fold(said | {"usage": msgspec.to_builtins(live.usage)}))
-        self._store_prompt(real, turn)
+        handed_out = fold(said | {"usage": msgspec.to_builtins(live.usage)})
+        turn = Turn(prompt={}, reply=handed_out)
+        self._store(real, said, turn)
         self._turns.append((real, said, turn))
         self._keep(turn)
-        reply = reply_from(turn.reply, prompt)
+        reply = reply_from(handed_out, prompt)
         self._live_turns[_fingerprint(reply.message)] = live.message
         return reply
 
@@ -160,18 +170,33 @@ class TurnRecorder:
     def scrub_again(self) -> None:
         """Replaces the names that turned up only later, also where a prompt repeats a reply."""
         for real, said, turn in self._turns:
-            self._store_prompt(real, turn)
-            rescrubbed = self._own_words(said)
-            turn.reply |= fold(rescrubbed)
-            repeated = encode_sorted(_as_repeated(_ASSISTANT | said))
-            self._on_replay[repeated] = _as_repeated(_ASSISTANT | rescrubbed)
+            self._store(real, said, turn)
+
+    def _store(self, real: JsonObject, said: JsonObject, turn: Turn) -> None:
+        self._store_prompt(real, turn)
+        stored = self._scrubbed(said)
+        turn.reply = turn.reply | fold(stored)
+        repeated = encode_sorted(_as_repeated(_ASSISTANT | said))
+        self._on_replay[repeated] = _as_repeated(_ASSISTANT | stored)
+
+    def _scrubbed(self, said: JsonObject) -> JsonObject:
+        scrubbed: JsonObject = self._own_words(said)
+        if "calls" not in scrubbed:
+            return scrubbed
+        calls = [
+            call | {"arguments": self._as_stored(call["tool"], call["arguments"])}
+            if isinstance(call["arguments"], dict)
+            else call
+            for call in scrubbed["calls"]
+        ]
+        return scrubbed | {"calls": calls}
 
     def _store_prompt(self, real: JsonObject, turn: Turn) -> None:
         messages = [self._on_replay.get(encode_sorted(each), each) for each in real["messages"]]
         real = real | {"messages": messages}
         stored = real | {
             "instructions": self._own_words(real["instructions"]),
-            "messages": [m if "digest" in m else self._own_words(m) for m in real["messages"]],
+            "messages": [m if "digest" in m else self._scrubbed(m) for m in real["messages"]],
         }
         turn.prompt = fold(stored)
         turn.digest = None if stored == real else digest(self._salt, encode_sorted(real))

@@ -191,8 +191,7 @@ class Recorder:
             self._report,
             self._progress,
         )
-        own_words = self._scrubber.own_words if self._scrubber else lambda value: value
-        self._turns = TurnRecorder(self._salt, own_words, self.forwarder.add_turn)
+        self._turns = self._make_turn_recorder()
         self._replayed_turns = [turn for slot, turn in turn_slots(earlier) if self._replays(slot)]
         self._tapes = [Tape(player.name, player.cassette) for player in players[:-1]]
         self._tapes.append(Tape(str(self.path), replace(earlier, turns=self._replayed_turns)))
@@ -210,6 +209,12 @@ class Recorder:
             secret=self._upstream.secret,
         )
         return Mock(self._served, self._log, origin, players)
+
+    def _make_turn_recorder(self) -> TurnRecorder:
+        scrubber, keep = self._scrubber, self.forwarder.add_turn
+        if scrubber is None:
+            return TurnRecorder(self._salt, lambda value: value, keep)
+        return TurnRecorder(self._salt, scrubber.own_words, keep, scrubber.stored_model_call)
 
     def _replays(self, slot: str) -> bool:
         """What this run has recorded already is replayed too: another test's snapshot has it."""

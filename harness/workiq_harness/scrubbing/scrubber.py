@@ -1,5 +1,6 @@
 """The scrubber's front: arguments on their way out, and results on their way back."""
 
+import re
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
@@ -120,6 +121,12 @@ class Scrubber:
                 if stored.keys() == arguments.keys()
                 else stored
             )
+
+    def stored_model_call(self, name: str, arguments: JsonObject) -> JsonObject:
+        """A model may know a server's tool under a longer name, such as `mcp__workiq__fetch`."""
+        tools = [tool["name"] for tool in self._tools]
+        fitting = [tool for tool in tools if re.search(rf"(?:^|[\W_]){re.escape(tool)}$", name)]
+        return self.stored_form(max(fitting, key=len), arguments) if fitting else arguments
 
     def own_words(self, value: Any) -> Any:
         """What a program or its model wrote: kept, but for whatever in it names somebody."""
