@@ -12,10 +12,11 @@ import httpx
 import pytest
 
 from support.cassettes import text, tool_call
-from support.recording import replay, stored_calls
+from support.recording import Client, replay, stored_calls, tenant
 from support.servers import (
     ACCEPT,
     HARNESS,
+    MOCK,
     as_json,
     connect,
     events_in,
@@ -24,6 +25,13 @@ from support.servers import (
     script,
 )
 from workiq_contract.results import text_of
+from workiq_harness.connections.url import UrlTarget
+from workiq_harness.recording.options import RecordOptions
+from workiq_harness.recording.recorder import Recorder
+from workiq_harness.recording.upstream import Upstream
+from workiq_mock.http_app import http_app
+from workiq_mock.pipeline.calls import HttpRefusal, Reply
+from workiq_mock.transports.http_server import HttpServer
 
 SDK_SERVER = shlex.join(script("sdk_server"))
 
@@ -195,3 +203,25 @@ def test_only_the_bundled_sandbox_is_left_unscrubbed(harness, tmp_path, options,
     assert harness("record", path, "--ask", "Who owns the launch follow-up?", *options).status == 0
     assert json.loads(path.read_bytes())["privacy"] == privacy
     assert ("Kestrel" in path.read_text(encoding="utf-8")) == (privacy == "invented")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("times", "status"), [(1, 0), (3, 1)])
+def test_an_outage_fails_the_run_only_if_it_outlasts_the_retries(harness, tmp_path, times, status):
+    path = tmp_path / "c.json"
+    with http_server([*MOCK, "--fault", f"http-503:times={times}"]) as upstream:
+        done = harness("record", path, "--url", upstream.url, "--ask", "Who owns the launch?")
+    assert (done.status, path.exists()) == (status, not status), done.err
+
+
+def test_a_read_that_a_program_does_not_try_again_after_an_outage_fails_the_run(tmp_path):
+    outage = Reply(answered_by="tenant", result=b"{}", refusal=HttpRefusal(503, {}))
+    with HttpServer(http_app(tenant(outage, text("Fine."), outage))) as server:
+        for tries, succeeds in ((["/a", "/a"], True), (["/b"], False)):
+            with (
+                Upstream(UrlTarget(server.url)) as upstream,
+                Recorder(tmp_path / "c.json", upstream, RecordOptions(), print) as recorder,
+            ):
+                first, *_ = [Client(recorder.mock)("fetch", entityUrls=[each]) for each in tries]
+                assert first["data"]["statusCode"] == 503
+                assert recorder.finish() == succeeds

@@ -20,8 +20,12 @@ def as_failure(failed: ConnectionFailed | CallFailed) -> Failure:
     if isinstance(failed, ConnectionFailed):
         return Failure(str(failed), failed.status, failed.retry_after)
     details = failed.error.data if isinstance(failed.error.data, dict) else {}
-    delay = details.get("retryAfterSeconds")
-    return Failure(str(failed), retry_after=delay if isinstance(delay, int | float) else None)
+    status, delay = details.get("statusCode"), details.get("retryAfterSeconds")
+    return Failure(
+        str(failed),
+        status if isinstance(status, int) else None,
+        delay if isinstance(delay, int | float) else None,
+    )
 
 
 def delay_after(attempt: int, failure: Failure, first_delay: float) -> float | None:

@@ -13,6 +13,7 @@ from workiq_contract import JsonObject
 from workiq_contract.credits import Credits
 from workiq_contract.errors import Failure, read_failure
 from workiq_harness.connections.guard import Guard
+from workiq_harness.connections.retrying import OUTAGE_STATUSES, THROTTLING_STATUS
 from workiq_harness.errors import CallFailed, ConnectionFailed
 from workiq_harness.recording.journal import Entry, Journal
 from workiq_harness.recording.late_names import LateNames
@@ -70,6 +71,7 @@ class Forwarder:
         self.recordings: list[Recording] = []
         self.unanswered = 0
         """How many calls were sent and have no recording: they were cancelled, or are under way."""
+        self._outages: dict[bytes, HarnessError] = {}
         self._upstream = upstream
         self._keys = CallKeys(header)
         self._is_write = WriteRule.of(header)
@@ -117,6 +119,13 @@ class Forwarder:
             for call, recording in self._as_sent:
                 self._store_arguments(call, recording)
             self._scrub_turns_again()
+
+    def lasting_outages(self) -> list[HarnessError]:
+        """Those that left a read with no recording, since no other try of it was answered."""
+        with self._lock:
+            calls = [call for call, _ in self._as_sent] if self._outages else []
+            answered = {self._keys.key(call.tool, call.arguments) for call in calls}
+            return [outage for key, outage in self._outages.items() if key not in answered]
 
     def _admit(self, call: IncomingCall) -> Exchange:
         if self._disk_failure:
@@ -187,7 +196,7 @@ class Forwarder:
             recording.error = exchange.error(failed.error)
             failure: Failure | None = Failure(failed.error.message)
         except ConnectionFailed as failed:
-            return _unrecorded(failed, self._scrubber)
+            return self._unrecorded(call, failed)
         else:
             if result is None:
                 return None
@@ -206,6 +215,21 @@ class Forwarder:
         self._keep(Entry(order=order, call=recording))
         self._show_progress(order, recording, failure)
         return Reply(answered_by="upstream", result=line, error=recording.error)
+
+    def _unrecorded(self, call: IncomingCall, failed: ConnectionFailed) -> Reply:
+        """A transport's failure is no answer of the server's, so no cassette holds one."""
+        message = self._scrubber.own_words(failed.summary) if self._scrubber else failed.summary
+        if failed.status in OUTAGE_STATUSES and not self._is_write(call):  # a write may have run
+            with self._lock:
+                self._outages[self._keys.key(call.tool, call.arguments)] = HarnessError(message)
+        elif failed.status != THROTTLING_STATUS:
+            return problem_reply("upstream", HarnessError(message))
+        # The client may well try again and succeed, so it gets the status and the run goes on.
+        delay = round(failed.retry_after or 1)
+        details = {"statusCode": failed.status, "retryAfterSeconds": delay}
+        refusal = HttpRefusal(failed.status, {"retry-after": str(delay)})
+        error = RpcError(INTERNAL_ERROR, message, details)
+        return Reply(answered_by="upstream", error=error, refusal=refusal)
 
     def _stored_arguments(self, call: IncomingCall) -> JsonObject:
         if self._scrubber is None:
@@ -253,15 +277,3 @@ class Forwarder:
 
 def _milliseconds_since(began: float) -> int:
     return round((time.monotonic() - began) * 1000)
-
-
-def _unrecorded(failed: ConnectionFailed, scrubber: Scrubber | None) -> Reply:
-    """A transport's failure is no answer of the server's, so no cassette holds one."""
-    message = scrubber.own_words(failed.summary) if scrubber else failed.summary
-    if failed.status != 429:
-        return problem_reply("upstream", HarnessError(message))
-    # The client may well try again and succeed, so throttling does not fail the run.
-    delay = round(failed.retry_after or 1)
-    error = RpcError(INTERNAL_ERROR, message, {"retryAfterSeconds": delay})
-    refusal = HttpRefusal(429, {"retry-after": str(delay)})
-    return Reply(answered_by="upstream", error=error, refusal=refusal)

@@ -143,6 +143,8 @@ class Recorder:
 
         `cut_short` says why the program may not have made all its calls, if the caller knows.
         """
+        for outage in self.forwarder.lasting_outages():
+            self._log.report(outage)
         self.forwarder.scrub_own_words_again()
         if self._scrubber:
             self._scrubber.save()

@@ -153,7 +153,9 @@ class Links:
 
     def _path_value(self, value: str) -> str:
         """A folder, list or site that the program has named may be called after somebody."""
-        if value in self.echoes and not (_is_standard(value.rstrip(":")) or _FUNCTION_CALL.fullmatch(value)):
+        if value in self.echoes and not (
+            _is_standard(value.rstrip(":")) or _FUNCTION_CALL.fullmatch(value)
+        ):
             return self._echo(value, is_search=True)
         return self._graph_value(value)
 
