@@ -57,6 +57,26 @@ def test_a_question_about_time_keeps_to_its_zone(chat, tmp_path, question):
     assert "timeZone" in client.problems
 
 
+@pytest.mark.parametrize(
+    ("answer", "status"),
+    [
+        ("It is on 3 May 2027 at 3:00 PM.", 501),
+        ("At 9am.", 501),
+        ("Um 15 Uhr.", 501),
+        ("À 14h30.", 501),
+        ("15時からです。", 501),
+        ("Jo wrote on 3 May 2026 at 8:45 AM: “We meet at 10:00.”", 200),
+        ("It has 12 amendments, in a ratio of 3:1.", 200),
+    ],
+)
+def test_an_answer_that_tells_a_time_keeps_to_its_zone(chat, tmp_path, answer, status):
+    asked = {"question": "Tell me about the design review", "timeZone": "Europe/Oslo"}
+    told = {"tool": "ask", "arguments": asked, "result": build_ask(answer, "c1")}
+    client = chat(write_cassette(tmp_path / "c.json", told))
+    assert client.turn(asked["question"], "Asia/Tokyo").status_code == status
+    assert client.answer(asked["question"], "Europe/Oslo")["text"] == answer
+
+
 def test_a_zone_that_an_mcp_caller_chose_always_counts():
     assert replay(LAUNCH)("ask", question=SARAH, timeZone="Asia/Tokyo")["code"] == 4040
 

@@ -1,4 +1,4 @@
-"""Answers an `ask` from another time zone's recording, if its question does not turn on the zone.
+"""Answers an `ask` from another time zone's recording, if neither side turns on the zone.
 
 REST requires a zone and the CLI has none, so otherwise they could share no recording.
 """
@@ -6,8 +6,11 @@ REST requires a zone and the CLI has none, so otherwise they could share no reco
 import re
 from collections.abc import Sequence
 
+import msgspec
 from msgspec.structs import replace
 
+from workiq_contract.results import UnexpectedShape
+from workiq_contract.results.ask import read_ask
 from workiq_mock.pipeline.calls import IncomingCall, Reply, Stage
 from workiq_mock.replay.player import Player
 
@@ -29,6 +32,15 @@ _TURNS_ON_THE_ZONE = re.compile(
     ),
     re.IGNORECASE | re.VERBOSE,
 )
+_TIME_OF_DAY = re.compile(
+    r"(?<![\d:])[012]?\d(?::[0-5]\d|h[0-5]\d\b|(?:\.[0-5]\d)?\s?(?:[ap]\.?m|uhr|uur)\b|[時点시])"
+    r"|\b(?:klo?|klokken|ore|las)\.? [012]?\d\b",
+    re.IGNORECASE,
+)
+_NOT_ITS_OWN_TIME = re.compile(
+    r"“[^“”]*”|https?://\S+| \d{4} at \d\d?:\d\d(?=(?: [AP]M)?(?::|, says:) “)"
+)
+"""A quotation, a link, and the stamp that says when the quotation was written."""
 
 
 def play_in_other_zones(
@@ -37,12 +49,15 @@ def play_in_other_zones(
     own_zone = call.arguments.get("timeZone")
     recorded = dict.fromkeys(zone for player in players for zone in _zones_open_to(call, player))
     zones = [zone for zone in recorded if zone != own_zone]
-    if _TURNS_ON_THE_ZONE.search(str(call.arguments.get("question"))):
-        zones = [zone for zone in zones if zone in _UTC_NAMES and own_zone in _UTC_NAMES]
+    asks_about_time = _TURNS_ON_THE_ZONE.search(str(call.arguments.get("question")))
     for zone in zones:
+        has_same_clock = zone in _UTC_NAMES and own_zone in _UTC_NAMES
+        if asks_about_time and not has_same_clock:
+            continue
         moved = replace(call, arguments=call.arguments | {"timeZone": zone})
         for stage in stages:
-            if isinstance(reply := stage(moved), Reply):
+            reply = stage(moved)
+            if isinstance(reply, Reply) and (has_same_clock or not _tells_a_time(reply)):
                 forms = (player.stored_form(moved) for player in players)
                 scrubbed = next((f for f in forms if f and f is not moved.arguments), None)
                 return replace(
@@ -51,6 +66,15 @@ def play_in_other_zones(
                     stored_arguments=reply.stored_arguments or scrubbed,
                 )
     return None
+
+
+def _tells_a_time(reply: Reply) -> bool:
+    """This shows what a question is about in any wording and language."""
+    try:
+        answer = read_ask(msgspec.json.decode(reply.result or b"{}")).text
+    except UnexpectedShape:
+        return False
+    return bool(_TIME_OF_DAY.search(_NOT_ITS_OWN_TIME.sub("", answer)))
 
 
 def _zones_open_to(call: IncomingCall, player: Player) -> list[str | None]:
