@@ -19,7 +19,7 @@ class Flow(Struct, kw_only=True):
     """Named apart from a cassette's `format`, so that the two files cannot be confused."""
     target: str
     privacy: Privacy | None
-    """None for a run against cassettes or a sandbox, which is saved as it was."""
+    """None for a run against cassettes or a sandbox, whose results are saved as they were."""
     events: list[Event]
 
     def __repr__(self) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from workiq_harness.agent.agent import Agent
 from workiq_harness.agent.events import Answer, Asked, CallFinished, CallStarted, Event, TextWritten
 from workiq_harness.agent.flow import Flow, save_flow
+from workiq_harness.agent.flow_masking import masked_events
 from workiq_harness.cli.agent_setup import configured_model, open_agent
 from workiq_harness.cli.keyboard import confirmation
 from workiq_harness.cli.option_groups import ChatOptions, PrivacyOptions, settings_from
@@ -17,7 +18,6 @@ from workiq_harness.cli.spending import Spending
 from workiq_harness.cli.targets import target_from
 from workiq_harness.connections.in_process import OfflineTarget
 from workiq_harness.connections.target import Target
-from workiq_harness.models.interface import Model
 from workiq_harness.models.turns import ReplayedModel, Tape
 from workiq_harness.recording.options import DEFAULT_KEPT_LABELS
 from workiq_mock.terminal import notice
@@ -91,11 +91,11 @@ async def interview(options: ChatOptions, *, as_json: bool = False) -> AsyncIter
             yield session
         finally:
             if options.flow and session.events:
-                save_flow(options.flow, _flow(options.privacy, target, session))
+                save_flow(options.flow, _flow(options.privacy, target, session, recorded))
                 notice(f"Saved {options.flow}. To see it: harness view {options.flow}")
 
 
-def _recorded_model(target: Target) -> Model | None:
+def _recorded_model(target: Target) -> ReplayedModel | None:
     players = target.mock.players if isinstance(target, OfflineTarget) else []
     with_turns = [(player.name, player.cassette) for player in players if player.cassette.turns]
     if not with_turns:
@@ -107,9 +107,15 @@ def _recorded_model(target: Target) -> Model | None:
     return ReplayedModel([Tape(*named) for named in with_turns], remedy)
 
 
-def _flow(privacy: PrivacyOptions, target: Target, session: Interview) -> Flow:
-    if target.is_offline:
-        return Flow(flow_format=1, target=target.name, privacy=None, events=session.events)
+def _flow(
+    privacy: PrivacyOptions, target: Target, session: Interview, recorded: ReplayedModel | None
+) -> Flow:
+    if isinstance(target, OfflineTarget):
+        events = session.events
+        if target.mock.shows_stand_ins:
+            stored_texts = recorded.stored_texts if recorded else {}
+            events = masked_events(events, target.mock.players, stored_texts)
+        return Flow(flow_format=1, target=target.name, privacy=None, events=events)
     from workiq_harness.agent.flow_scrubbing import FlowScrubber
     from workiq_harness.scrubbing.scrubber import Scrubber
     from workiq_harness.scrubbing.vault import Vault

@@ -229,6 +229,11 @@ class ReplayedModel:
         self._otherwise = otherwise
         self._tapes = tapes
 
+    @property
+    def stored_texts(self) -> dict[str, str]:
+        """What the user said in the turns that have been played, and its stored form."""
+        return {said: form for tape in self._tapes for said, form in tape.stored_texts.items()}
+
     async def respond(self, prompt: Prompt, on_text: OnText) -> ModelReply:
         for tape in self._tapes:
             if reply := tape.play(prompt):
@@ -248,6 +253,7 @@ class Tape:
 
     def __init__(self, name: str, cassette: Cassette) -> None:
         self.played: dict[int, Turn] = {}
+        self.stored_texts: dict[str, str] = {}
         self._name = name
         self._salt = cassette.salt or ""
         self._prompts: list[JsonObject] = []
@@ -267,6 +273,9 @@ class Tape:
             return None
         turn = queue.popleft() if len(queue) > 1 else queue[0]
         self.played[id(turn)] = turn
+        for said, stored in zip(prompt.messages, turn.prompt.get("messages", ()), strict=False):
+            if said.role == "user":
+                self.stored_texts[said.text] = unfold(stored).get("text", "")
         return reply_from(turn.reply, prompt)
 
     def differences(self, prompt: Prompt) -> Iterator[tuple[int, str]]:
