@@ -1,9 +1,11 @@
 """Only --prune drops a recording, and only after a run that made all its calls."""
 
 import json
+import re
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -36,10 +38,11 @@ def path(tmp_path):
 
 @pytest.mark.parametrize(("options", "left"), [([], 20), (["--prune"], 1)])
 def test_a_client_that_makes_one_call_of_twenty(path, options, left):
-    assert (
-        over_stdio([*HARNESS, "record", path, *options], tool_call("fetch", FIRST)).returncode == 0
-    )
-    assert len(stored_calls(path)) == left
+    done = over_stdio([*HARNESS, "record", path, *options], tool_call("fetch", FIRST))
+    assert (done.returncode, len(stored_calls(path))) == (0, left)
+    # It may have given up, so nothing is lost.
+    copies = re.findall(r"To undo that, copy (.+) over it", done.stderr.decode())
+    assert [len(stored_calls(Path(copy))) for copy in copies] == [20] * len(options)
 
 
 @posix_only

@@ -76,7 +76,7 @@ def make_recording(given: RecordingOptions, program: ProgramOptions) -> int:
         cut_short = "the run was interrupted" if was_interrupted else None
         succeeded = recorder.finish(cut_short=cut_short or ("the run failed" if status else None))
         if given.prune:
-            notice(prune(path, recorder.footprint))
+            notice(prune(path, recorder.footprint, keep_copy=serves_stdio))
         return status or int(not succeeded)
 
 

@@ -11,10 +11,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from workiq_contract.evidence import Evidence
+from workiq_harness.recording.journal import fingerprint, stem_of
 from workiq_harness.recording.slots import Slotted, call_slots, turn_slots, with_implied_writes
+from workiq_harness.state import state_folder
 from workiq_mock.cassette.files import load_cassette, save_cassette
 from workiq_mock.cassette.format import Privacy
 from workiq_mock.terminal import counted
+from workiq_mock.user_files import replace_file
 
 _Item = TypeVar("_Item")
 
@@ -43,8 +46,11 @@ class Footprint(Struct):
         self.used = dict(Counter(self.used) | Counter(slots))
 
 
-def prune(path: Path, footprint: Footprint) -> str:
-    """Drops the recordings that the run did not use, if it can be trusted. Says what it did."""
+def prune(path: Path, footprint: Footprint, *, keep_copy: bool = False) -> str:
+    """Drops the recordings that the run did not use, if it can be trusted. Says what it did.
+
+    `keep_copy` is for a client that may have given up, which looks like one that has finished.
+    """
     if footprint.blemish or not footprint.used:
         return f"Nothing was pruned from {path}, since {footprint.blemish or 'no call was made'}."
     cassette = load_cassette(path)
@@ -57,9 +63,17 @@ def prune(path: Path, footprint: Footprint) -> str:
     pruned = replace(cassette, calls=calls, turns=turns or None)
     if footprint.made_anew:  # nothing is left of what gave the cassette a weaker mark
         pruned.privacy, pruned.evidence = footprint.made_anew
+    undoing = f" To undo that, copy {_copy_of(path)} over it." if keep_copy else ""
     save_cassette(path, with_implied_writes(pruned))
     also = f" and {counted(dropped_turns, 'model turn')}" if dropped_turns else ""
-    return f"Pruned {counted(dropped_calls, 'call')}{also} from {path}."
+    return f"Pruned {counted(dropped_calls, 'call')}{also} from {path}.{undoing}"
+
+
+def _copy_of(path: Path) -> Path:
+    """Named for its content, so that a second short run cannot replace what the first one kept."""
+    copy = state_folder("pruned") / f"{stem_of(path)}-{fingerprint(path)[:8]}.json"
+    replace_file(copy, path.read_bytes())
+    return copy
 
 
 def _used(items: Sequence[Slotted[_Item]], footprint: Footprint) -> list[_Item]:
