@@ -227,6 +227,13 @@ def test_help_imports_nothing_heavy(arguments):
     assert not imported_by_harness(*arguments.split()) & HEAVY
 
 
+@pytest.mark.parametrize(
+    "arguments", [["check", "builtin:launch"], ["exec", "--", sys.executable, "-V"]]
+)
+def test_a_command_loads_no_server_or_validator_that_it_does_not_use(arguments):
+    assert not imported_by_harness(*arguments) & {"pydantic", "uvicorn", "asyncio", "httpx2"}
+
+
 def test_a_piped_answer_needs_no_rich():
     """httpx, which mcp 1 uses, imports other parts of rich wherever that is installed."""
     imported = imported_by_harness("ask", SARAH, "--cassette", "builtin:launch")

@@ -15,8 +15,8 @@ from workiq_harness.cli.commands import COMMANDS, Command
 from workiq_harness.cli.option_groups import Program
 from workiq_harness.cli.output import at_terminal
 from workiq_harness.cli.signatures import (
+    check_given,
     gather,
-    given_values,
     groups_in,
     panels_of,
     spread,
@@ -37,10 +37,12 @@ def parse(argv: Sequence[str]) -> Callable[[], int]:
     ready: list[Callable[[], int]] = []
 
     def choose(command: Command, parsed: dict[str, Any]) -> None:
-        given = given_values(spread(command.run), parsed, words) | {"after_dashes": program}
+        given = {name: v for name, v in parsed.items() if v is not None and v is not False}
+        check_given(spread(command.run), given, words)
+        given["after_dashes"] = program
         ready.append(partial(command.run, **gather(command.run, given)))
 
-    app = _application()
+    app = _application(has_options=command is None)
     for each in [command] if command else COMMANDS.values():  # building them all takes time
         _add(app, each, choose)
     try:
@@ -55,10 +57,13 @@ def takes_program(command: Command) -> bool:
     return any(issubclass(group, Program) for group in groups_in(command.run).values())
 
 
-def _application() -> typer.Typer:
+def _application(*, has_options: bool) -> typer.Typer:
+    """Its own options cannot follow a command, and looking for them there would load pydantic."""
     is_wide = shutil.get_terminal_size().columns >= _NARROWEST_FOR_PANELS
     app = typer.Typer(
         cls=_Overview,
+        add_help_option=has_options,
+        add_completion=has_options,
         rich_markup_mode="rich" if at_terminal() and is_wide else None,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
         epilog='Try: harness ask "What did Sarah say about the launch date?"',
@@ -99,7 +104,7 @@ def _add(
         usage.append(program if command.name == "exec" else f"[{program}]")
     app.command(
         command.name,
-        cls=_Help,
+        cls=_Command,
         help=command.run.__doc__,
         short_help=command.run.__doc__,
         options_metavar=" ".join(usage),
@@ -120,7 +125,24 @@ class _Overview(TyperGroup):
         return _with_bare_switches(super().get_params(ctx))
 
 
-class _Help(TyperCommand):
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Typer splits the line, and each flag reads its own value. Typer's conversion would load
+        pydantic, which takes longer than most commands do."""
+        found, left_over, _ = self.make_parser(ctx).parse_args(args.copy())
+        written = {name: value for name, value in found.items() if value not in (None, ())}
+        is_complete = all(each.name in written for each in self.params if each.required)
+        if ctx.resilient_parsing or "help" in written or left_over or not is_complete:
+            return super().parse_args(ctx, args)  # to complete the line, or to explain and exit
+        declared = spread(COMMANDS[ctx.info_name].run)
+        parameters: dict[str | None, Any] = {each.name: each for each in self.params}
+        for name, value in written.items():
+            try:
+                ctx.params[name] = declared[name].read(value)
+            except ValueError as error:
+                raise typer.BadParameter(str(error), ctx, parameters[name]) from None
+        return []
+
     def get_params(self, ctx: Any) -> list[Any]:
         return _with_bare_switches(super().get_params(ctx))
 

@@ -1,6 +1,6 @@
 """Spreads a command's groups of options into one signature for typer, and gathers them again."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from inspect import Parameter
 from itertools import pairwise
 from typing import Any, NamedTuple, get_type_hints
@@ -19,6 +19,12 @@ class Declared(NamedTuple):
     flag: Flag
     repeats: bool
     panel: str
+
+    def read(self, written: Any) -> object:
+        """The value of what the parser found for it. Raises ValueError with the reason."""
+        if self.flag.metavar is None:
+            return True
+        return tuple(map(self.flag.read, written)) if self.repeats else self.flag.read(written)
 
 
 def groups_in(owner: Owner) -> dict[str, type[Struct]]:
@@ -52,15 +58,10 @@ def gather(owner: Owner, given: Mapping[str, Any]) -> dict[str, Any]:
     return own | {name: group(**gather(group, given)) for name, group in groups_in(owner).items()}
 
 
-def given_values(
-    declared: Mapping[str, Declared], parsed: Mapping[str, Any], words: Sequence[str]
-) -> dict[str, Any]:
-    """What was on the command line, after the checks that typer lacks."""
-    given = {
-        name: tuple(value) if declared[name].repeats else value
-        for name, value in parsed.items()
-        if value is not None and value is not False and value != []
-    }
+def check_given(
+    declared: Mapping[str, Declared], given: Iterable[str], words: Sequence[str]
+) -> None:
+    """The checks of a command line that typer lacks."""
     every_flag = {spelling for each in declared.values() for spelling in each.flag.names}
     before_a_flag = {word for word, following in pairwise(words) if following in every_flag}
     chosen: dict[str, str] = {}
@@ -72,17 +73,10 @@ def given_values(
             if flag.one_of in chosen:
                 raise BadInput(f"{flag.names[-1]} is not allowed with {chosen[flag.one_of]}.")
             chosen[flag.one_of] = flag.names[-1]
-    return given
 
 
 def typer_parameter(name: str, declared: Declared) -> Parameter:
     flag, repeats, panel = declared
-
-    def read(text: str) -> object:
-        try:
-            return flag.read(text)
-        except ValueError as error:
-            raise typer.BadParameter(str(error)) from None
 
     def complete(incomplete: str) -> list[str]:
         values = flag.suggest() if flag.suggest else flag.choices
@@ -94,7 +88,7 @@ def typer_parameter(name: str, declared: Declared) -> Parameter:
         info = typer.Option(False, *flag.names, rich_help_panel=panel, **shown)
     else:
         kind = list[str] if repeats else str
-        shown |= {"metavar": flag.metavar, "parser": read, "autocompletion": complete}
+        shown |= {"metavar": flag.metavar, "autocompletion": complete}
         if flag.names:
             info = typer.Option(None, *flag.names, rich_help_panel=panel, **shown)
         else:

@@ -7,7 +7,6 @@ from workiq_harness.connections.command import CommandTarget
 from workiq_harness.connections.in_process import OfflineTarget
 from workiq_harness.connections.live import live_target
 from workiq_harness.connections.target import Target
-from workiq_harness.connections.url import UrlTarget
 from workiq_harness.settings import Settings
 from workiq_mock.errors import BadInput
 from workiq_mock.options import MockOptions
@@ -35,5 +34,7 @@ def target_from(chosen: TargetOptions, settings: Settings) -> Target:
     if chosen.command is not None:
         return CommandTarget(chosen.command, on_stderr=notice)
     if chosen.url is not None:
+        from workiq_harness.connections.url import UrlTarget  # httpx2 is slow to import
+
         return UrlTarget(chosen.url)
     return live_target("local" if chosen.local else "remote", settings)

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from workiq_harness.connections.command import CommandTarget
 from workiq_harness.connections.local import LocalTarget
 from workiq_harness.connections.target import Target
-from workiq_harness.connections.url import UrlTarget
 from workiq_harness.settings import Settings
 from workiq_mock.terminal import notice
 
@@ -19,5 +18,7 @@ def live_target(name: str, settings: Settings, tell: Callable[[str], object] = n
 
         return RemoteTarget(settings, tell=tell)
     if name.startswith(("http://", "https://")):
+        from workiq_harness.connections.url import UrlTarget  # nor do the others need httpx2
+
         return UrlTarget(name)
     return CommandTarget(name, on_stderr=tell)
