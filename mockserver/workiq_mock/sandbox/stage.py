@@ -2,18 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from functools import partial
+from functools import cache
 from pkgutil import resolve_name
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
 from workiq_contract import JsonObject, errors
 from workiq_contract.observed import typical_duration_ms
 from workiq_contract.profiles import Profile
-from workiq_contract.results import text_result
 from workiq_contract.results.fetch import build_fetch, failed_entry
-from workiq_contract.service import EULA_ACCEPTED
 from workiq_contract.tools import CLI_TOOLS, current_name
 from workiq_mock.errors import BadInput
 from workiq_mock.pipeline.calls import IncomingCall, Reply, unknown_tool_reply
@@ -23,45 +21,32 @@ from workiq_mock.sandbox.company.items import Item
 from workiq_mock.sandbox.company.kinds.mail import Mail
 from workiq_mock.sandbox.company.loading import load_company
 from workiq_mock.sandbox.refusals import OWN_VOICE, Lacking, Refusal
-from workiq_mock.sandbox.tools import ask, retrieve, scopes
+from workiq_mock.sandbox.tools import scopes
 from workiq_mock.sandbox.view import Run, View
 
-Tool = Callable[[View, JsonObject], JsonObject]
-
-
-def _imported_when_called(name: str) -> Tool:
-    """For the tools that need the Graph modules, which a search must not wait for."""
-
-    def call(view: View, arguments: JsonObject) -> JsonObject:
-        tool: Tool = resolve_name(f"workiq_mock.sandbox.tools.{name}")
-        return tool(view, arguments)
-
-    return call
-
-
-def _write(name: str, view: View, arguments: JsonObject) -> JsonObject:
-    from workiq_mock.sandbox.tools.writes import WRITES
-
-    return WRITES[name].run(view, arguments)
-
-
-TOOLS: dict[str, Tool] = {
-    "retrieve": retrieve.retrieve,
-    "ask": ask.ask,
-    "ask_work_iq": ask.ask_work_iq,
-    "accept_eula": lambda view, arguments: text_result(EULA_ACCEPTED),
-    "fetch": _imported_when_called("reads:fetch"),
-    "call_function": _imported_when_called("reads:call_function"),
-    "fetch_blob": _imported_when_called("reads:fetch_blob"),
-    "search_paths": _imported_when_called("discovery:search_paths"),
-    "get_schema": _imported_when_called("discovery:get_schema"),
-    "list_agents": _imported_when_called("discovery:list_agents"),
-    "discover": _imported_when_called("discovery:discover"),
-    "create_entity": partial(_write, "create_entity"),
-    "update_entity": partial(_write, "update_entity"),
-    "delete_entity": partial(_write, "delete_entity"),
-    "do_action": partial(_write, "do_action"),
+TOOLS = {
+    "retrieve": "retrieve:retrieve",
+    "ask": "ask:ask",
+    "ask_work_iq": "ask:ask_work_iq",
+    "accept_eula": "eula:accept_eula",
+    "fetch": "reads:fetch",
+    "call_function": "reads:call_function",
+    "fetch_blob": "reads:fetch_blob",
+    "search_paths": "discovery:search_paths",
+    "get_schema": "discovery:get_schema",
+    "list_agents": "discovery:list_agents",
+    "discover": "discovery:discover",
+    "create_entity": "writes:CREATE.run",
+    "update_entity": "writes:UPDATE.run",
+    "delete_entity": "writes:DELETE.run",
+    "do_action": "writes:ACT.run",
 }
+"""Where in `tools` each is. A search must not wait for Graph's modules, nor the reverse."""
+
+
+@cache
+def _loaded(place: str) -> Any:
+    return resolve_name(f"workiq_mock.sandbox.tools.{place}")
 
 
 class MadeWrite(NamedTuple):
@@ -114,15 +99,14 @@ class Sandbox:
 
     def _answer(self, view: View, call: IncomingCall) -> Reply:
         if call.graph:
-            from workiq_mock.sandbox.tools.graph_host import answer_graph
-
+            answer_graph: Callable[..., Reply] = _loaded("graph_host:answer_graph")
             return answer_graph(view, call.tool, call.arguments, call.graph)
         if call.tool not in self._schemas:
             return unknown_tool_reply("sandbox", call.tool)
         try:
             if "agentId" in self._schemas[call.tool]["properties"]:
                 scopes.agent_of(view, call.arguments)
-            result = TOOLS[call.tool](view, call.arguments)
+            result = _loaded(TOOLS[call.tool])(view, call.arguments)
             lacking = _lacked_paths(result) if call.tool == "fetch" else ()
         except Refusal as refusal:
             result = self._refused(call, refusal)

@@ -25,7 +25,9 @@ def load_company(path: str | None, now: datetime, scale: int | None = None) -> C
     written, directory = _load(path)
     if scale is None:
         scale = 1 if written.wants_background else 0
-    return _build(written, directory, now.replace(minute=0, second=0, microsecond=0), scale)
+    hour = now.hour if scale else 0  # only the background follows the hour
+    start = now.replace(hour=hour, minute=0, second=0, microsecond=0)
+    return _build(written, directory, start, scale)
 
 
 def load_directory(path: str | None) -> Directory:

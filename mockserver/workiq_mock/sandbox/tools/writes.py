@@ -60,12 +60,10 @@ def write(route: Route, request: Request, json_body: Any) -> JsonObject:
     return {"statusCode": route.status, "data": result}
 
 
-WRITES = {
-    "create_entity": Write("create", "parentUrl", "POST"),
-    "update_entity": Write("update", "entityUrl", "PATCH"),
-    "delete_entity": Write("delete", "entityUrl", "DELETE"),
-    "do_action": Write("action", "actionUrl", "POST"),
-}
+CREATE = Write("create", "parentUrl", "POST")
+UPDATE = Write("update", "entityUrl", "PATCH")
+DELETE = Write("delete", "entityUrl", "DELETE")
+ACT = Write("action", "actionUrl", "POST")
 
 
 def _headers(arguments: JsonObject) -> dict[str, str]:
