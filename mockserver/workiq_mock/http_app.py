@@ -10,8 +10,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from workiq_contract.service import HOST
 from workiq_mock.mock import Mock
 from workiq_mock.pipeline.calls import HttpRefusal
+from workiq_mock.transports import MCP_PATH
 from workiq_mock.transports.http import (
-    MCP_PATH,
     Exchange,
     WayIn,
     behind_secret,

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Mapping
 from urllib.parse import SplitResult, urlsplit
-from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
 
 from workiq_harness.programs.served_hosts import service_at
 from workiq_mock.errors import BadInput, HarnessError
@@ -47,6 +46,8 @@ class Destinations:
         url = self._inherited.get(scheme) or self._inherited.get("all")
         if not url or host in LOOPBACK_HOSTS:
             return None
+        from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
+
         if proxy_bypass_environment(f"{host}:{port}", self._inherited):
             return None
         proxy = urlsplit(url if "://" in url else f"http://{url}")

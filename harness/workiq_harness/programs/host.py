@@ -7,12 +7,11 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import ExitStack
-from functools import wraps
+from contextlib import ExitStack, closing
+from functools import cached_property, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from workiq_harness.programs.azure_variables import azure_variables
@@ -29,10 +28,8 @@ from workiq_harness.programs.shims.process import ShimProcess
 from workiq_mock.errors import HarnessError
 from workiq_mock.faults.stage import Faults
 from workiq_mock.mock import Mock
-from workiq_mock.runs.api.server import ServerApp
 from workiq_mock.terminal import notice
 from workiq_mock.transports import LOOPBACK_HOSTS
-from workiq_mock.transports.http import NO_SECRET
 from workiq_mock.transports.http_server import LOOPBACK, HttpServer
 from workiq_mock.transports.run_secrets import PROXY_USER, is_secret
 
@@ -43,18 +40,28 @@ _Part = TypeVar("_Part")
 
 
 class _Run:
-    """All that `serve` replaces."""
+    """All that `serve` replaces. Each application is made by its server, at the first request."""
 
     def __init__(self, mock: Mock, real_sign_in: RealSignIn) -> None:
         self.mock = mock
         self.cli = MockCli(mock)
-        self.local = ServerApp(mock)
         self.served_hosts = ServedHosts(mock)
-        self.hosted = real_sign_in.in_front_of(self.served_hosts, mock)
+        self._real_sign_in = real_sign_in
+        self._resources = ExitStack()
+
+    @cached_property
+    def local(self) -> ASGIApp:
+        from workiq_mock.runs.api.server import ServerApp
+
+        return self._resources.enter_context(closing(ServerApp(self.mock)))
+
+    @cached_property
+    def hosted(self) -> ASGIApp:
+        return self._real_sign_in.in_front_of(self.served_hosts, self.mock)
 
     def close(self) -> None:
         self.cli.close()
-        self.local.close()
+        self._resources.close()
 
 
 def _started_once(start: Callable[["MockHost"], _Part]) -> Callable[["MockHost"], _Part]:
@@ -190,6 +197,10 @@ class MockHost:
 
     def _app(self, *, hosted: bool) -> ASGIApp:
         async def app(scope: Scope, receive: Receive, send: Send) -> None:
+            from starlette.responses import PlainTextResponse
+
+            from workiq_mock.transports.http import NO_SECRET
+
             answer: ASGIApp = PlainTextResponse("No mock is being served.", 503)
             if run := self._current:
                 self.was_reached = True

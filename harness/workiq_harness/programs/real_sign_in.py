@@ -13,8 +13,6 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from workiq_contract.service import LOGIN_HOST, LOGIN_HOSTS, LOGIN_ORIGIN
@@ -76,6 +74,8 @@ class RealSignIn:
         )
 
     def in_front_of(self, app: ASGIApp, mock: Mock) -> ASGIApp:
+        from starlette.requests import Request
+
         async def choosing(scope: Scope, receive: Receive, send: Send) -> None:
             request = Request(scope, receive)
             found = _ENDPOINT.fullmatch(scope["path"])
@@ -115,8 +115,9 @@ class RealSignIn:
             return is_for_model and not is_mocks
         return is_for_model and kind in ("client_credentials", "password")
 
-    async def _pass_on(self, tenant: str, endpoint: str, form: Mapping[str, str]) -> Response:
+    async def _pass_on(self, tenant: str, endpoint: str, form: Mapping[str, str]) -> ASGIApp:
         import httpx2
+        from starlette.responses import JSONResponse
 
         try:
             via = self._destinations.next_proxy("https", LOGIN_HOST, 443)

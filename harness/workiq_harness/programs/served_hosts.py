@@ -1,4 +1,7 @@
-"""The hosts in whose place the proxy answers, and the application behind each."""
+"""The hosts in whose place the proxy answers, and the application behind each.
+
+Every run reads the table, but only a request loads what answers it.
+"""
 
 from collections.abc import Callable
 from fnmatch import fnmatchcase
@@ -10,9 +13,7 @@ from workiq_contract.graph_service import GRAPH_HOST
 from workiq_contract.service import HOST, LOGIN_HOSTS
 from workiq_harness.models.hosts import MODEL_HOSTS
 from workiq_harness.programs.model import ProgramModel
-from workiq_mock.http_app import hosted_app
 from workiq_mock.mock import Mock
-from workiq_mock.transports.http import local_only
 
 
 class Service(NamedTuple):
@@ -24,6 +25,12 @@ class Service(NamedTuple):
     """Whether `--allow-host` leads to the real one instead."""
 
 
+def _hosted_app(mock: Mock) -> ASGIApp:
+    from workiq_mock.http_app import hosted_app
+
+    return hosted_app(mock)
+
+
 def _graph_app(mock: Mock) -> ASGIApp:
     from workiq_mock.graph_app import GraphApp  # its cryptography is slow to import
 
@@ -32,9 +39,9 @@ def _graph_app(mock: Mock) -> ASGIApp:
 
 MODELS = Service(MODEL_HOSTS, ProgramModel().app, may_be_allowed=True)
 SERVICES = (
-    Service((HOST,), hosted_app),
+    Service((HOST,), _hosted_app),
     Service((GRAPH_HOST,), _graph_app, may_be_allowed=True),
-    Service(LOGIN_HOSTS, hosted_app),
+    Service(LOGIN_HOSTS, _hosted_app),
     MODELS,
 )
 
@@ -56,6 +63,8 @@ class ServedHosts:
         """Applications that this run has instead of the table's."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        from workiq_mock.transports.http import local_only
+
         header: str = dict(scope["headers"]).get(b"host", b"").decode("latin-1")
         name = header.partition(":")[0]
         service = service_at(name.lower().rstrip("."))

@@ -21,8 +21,6 @@ from workiq_mock.pipeline.log import CallLog
 from workiq_mock.transports import LOOPBACK_HOSTS
 from workiq_mock.transports.run_secrets import SECRET_VARIABLE, is_secret, path_prefix
 
-MCP_PATH = "/mcp"
-
 _SHOWN_OF_A_PATH = 300
 _EVENT_HEADERS = [(b"content-type", b"text/event-stream"), (b"cache-control", b"no-cache")]
 _LOOPBACK_NAMES = [f"[{host}]" if ":" in host else host for host in LOOPBACK_HOSTS]

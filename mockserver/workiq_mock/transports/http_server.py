@@ -1,17 +1,18 @@
 """Runs an ASGI application on loopback, on a thread of its own."""
 
 import os
+import selectors
 import socket
 import ssl
 import threading
+from concurrent.futures import Future
 from types import TracebackType
 from typing import Self
 
-import uvicorn
 from starlette.types import ASGIApp
 
 from workiq_mock.errors import BadInput
-from workiq_mock.transports.http import MCP_PATH
+from workiq_mock.transports import MCP_PATH
 from workiq_mock.transports.run_secrets import path_prefix
 
 LOOPBACK = "127.0.0.1"
@@ -29,32 +30,16 @@ def listen(port: int = 0) -> socket.socket:
 
 
 class HttpServer:
-    """The port is open from construction, so a client can connect before the thread is up."""
+    """The port is open from construction. What serves it is loaded when the first client comes."""
 
     def __init__(self, app: ASGIApp, port: int = 0, *, tls: ssl.SSLContext | None = None) -> None:
         self._socket = listen(port)
         self.port: int = self._socket.getsockname()[1]
         self.origin = f"{'https' if tls else 'http'}://{LOOPBACK}:{self.port}"
-        config = uvicorn.Config(
-            app,
-            interface="asgi3",
-            lifespan="off",
-            ws="none",
-            log_config=None,
-            log_level="critical",  # a fault that drops a connection is no error of ours
-            access_log=False,
-            proxy_headers=False,
-            server_header=False,
-            timeout_keep_alive=300,
-            timeout_graceful_shutdown=1,
-            backlog=_BACKLOG,
-        )
-        config.load()
-        config.ssl = tls
-        self._server = uvicorn.Server(config)
-        self._thread = threading.Thread(
-            target=self._server.run, args=([self._socket],), daemon=True
-        )
+        self._app, self._tls = app, tls
+        self._stopped: Future[None] = Future()
+        self._waker, self._woken = socket.socketpair()
+        self._thread = threading.Thread(target=self._serve, daemon=True)
 
     @property
     def url(self) -> str:
@@ -70,7 +55,9 @@ class HttpServer:
 
     def stop(self) -> None:
         """Starts to shut down and returns, so that several servers can do so side by side."""
-        self._server.should_exit = True
+        if not self._stopped.done():
+            self._stopped.set_result(None)
+            self._waker.close()
 
     def __enter__(self) -> Self:
         self._thread.start()
@@ -82,3 +69,14 @@ class HttpServer:
         self.stop()
         self._thread.join()
         self._socket.close()
+        self._woken.close()
+
+    def _serve(self) -> None:
+        with selectors.DefaultSelector() as selector:
+            selector.register(self._socket, selectors.EVENT_READ)
+            selector.register(self._woken, selectors.EVENT_READ)
+            selector.select()
+        if not self._stopped.done():
+            from workiq_mock.transports.uvicorn_server import UvicornServer
+
+            UvicornServer(self._app, self._tls, _BACKLOG, self._stopped).run([self._socket])

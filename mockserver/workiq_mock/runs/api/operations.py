@@ -17,7 +17,7 @@ from workiq_mock.runs.api.open_runs import OpenRun, OpenRuns
 from workiq_mock.runs.api.refusals import Reason
 from workiq_mock.runs.api.working_folder import file_in_working_folder
 from workiq_mock.runs.run import Run
-from workiq_mock.transports.http import MCP_PATH
+from workiq_mock.transports import MCP_PATH
 
 AS_SENT = "as_sent"
 """The query parameter that asks for what the agent sent, in place of the stored forms."""
