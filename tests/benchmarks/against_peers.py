@@ -1,189 +1,179 @@
-"""Replay and recording, as ratios to mcp-cassette in one interleaved run. Linux only.
+"""Replay and recording, as ratios to two peers in one interleaved run. Linux only.
 
-Run it with an interpreter that has both this project and `mcp-cassette[http]==0.4.0`.
+Run it with an interpreter that has this project, `mcp-cassette[http]==0.4.0` and `mcp-rec==0.1.1`.
 Arguments are words that the names of the measures to run must contain.
+
+The servers take short turns, and a ratio is the median over the rounds, so that a change in the
+machine's load meets all of them alike. Everything runs on one core: across two, a rate over stdio
+mostly measures how long a sleeping core takes to wake, which differs from run to run.
 """
 
-import json
 import os
 import random
-import shlex
 import statistics
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from contextlib import ExitStack
 from functools import cache, partial
+from itertools import batched
 from pathlib import Path
+from typing import NamedTuple
 
 import workload
 from clients import Stdio, calls_for, listening, over_http, result_in
+from contenders import BARE, CASSETTE, OURS, REC, SDK, recorder, server
 
-HERE, SCRIPTS = Path(__file__).parent, Path(sys.executable).parent
-PEER = str(SCRIPTS / "mcp-cassette")
 SMALL, LARGE = 20, 10_000
+PEERS = (CASSETTE, REC)
+EVERYONE = (OURS, *PEERS, BARE, SDK)
 expected = cache(workload.result)
 
 
-@cache
-def our_cassette(size):
-    path = Path(f"ours-{size}.json")
-    path.write_text(json.dumps(workload.cassette(size), indent=2))
-    return str(path)
+def shuffled(items):
+    return random.sample(items, len(items))
 
 
-def bare(size):
-    return [sys.executable, str(HERE / "bare_server.py"), our_cassette(size)]
-
-
-@cache
-def peer_cassette(size, transport):
-    """Made by the peer's own recorder, which serves HTTP only from what it recorded over HTTP."""
-    path = f"peer-{size}-{transport}.json"
-    record = [
-        PEER,
-        "record",
-        "--cassette",
-        path,
-        "--no-default-redactions",
-        "--checkpoint-interval",
-        "0",
-    ]
-    if transport == "stdio":
-        with Stdio([*record, "--", *bare(size)]) as recorder:
-            list(map(recorder.ask, calls_for(range(size))))
-    else:
-        with (
-            listening([*bare(size), "PORT"]) as upstream,
-            listening(
-                [*record, "--url", f"http://127.0.0.1:{upstream}/mcp", "--port", "PORT"]
-            ) as port,
-        ):
-            over_http(port, calls_for(range(size)), 1)
-    return path
-
-
-def server(name, size, transport="stdio"):
-    if name == "peer":
-        argv, port_option = [PEER, "serve", peer_cassette(size, transport)], ["--port"]
-    elif name == "ours":
-        argv, port_option = [str(SCRIPTS / "workiq-mock"), our_cassette(size)], ["--http"]
-    else:
-        argv, port_option = (
-            [sys.executable, str(HERE / f"{name}_server.py"), our_cassette(size)],
-            [],
-        )
-    return [*argv, *port_option, "PORT"] if transport == "http" else argv
-
-
-def shuffled(size):
-    return random.sample(range(size), size)
-
-
-def check(numbers, replies):
+def check(numbers, replies, part=lambda result: result):
     for number, reply in zip(numbers, replies, strict=True):
-        assert result_in(reply) == expected(number), f"a wrong reply for page {number}"
+        assert part(result_in(reply)) == part(expected(number)), f"a wrong reply for page {number}"
 
 
-def start_ms(size, name):
-    argv, numbers = server(name, size), shuffled(size)[:1]
-    (call,) = calls_for(numbers)
+def timed(client, numbers):
+    calls = calls_for(numbers)
     began = time.perf_counter()
-    with Stdio(argv) as client:
-        reply = client.ask(call)
-        elapsed = time.perf_counter() - began
-    check(numbers, [reply])
-    return elapsed * 1000
+    replies = list(map(client.ask, calls))
+    return time.perf_counter() - began, replies
 
 
-def stdio_rate(name):
-    calls = calls_for(numbers := shuffled(LARGE))
-    with Stdio(server(name, LARGE)) as client:
+def in_turns(turn, names, size, rounds):
+    """Each server gets each call once, as in a test run. Yields every server's figure a round."""
+    for numbers in batched(shuffled(range(size)), size // rounds):
+        yield {name: turn(name, numbers) for name in shuffled(names)}
+
+
+def start_ms(size, rounds, names):
+    def turn(name, numbers):
+        argv, (call,) = server(name, size), calls_for(numbers[:1])
         began = time.perf_counter()
-        replies = list(map(client.ask, calls))
-        elapsed = time.perf_counter() - began
-    check(numbers, replies)
-    return LARGE / elapsed
+        with Stdio(argv) as client:
+            reply = client.ask(call)
+            seconds = time.perf_counter() - began
+        check(numbers[:1], [reply])
+        return seconds * 1000
+
+    return list(in_turns(turn, names, size, rounds))
 
 
-def http_rate(name):
-    calls = calls_for(numbers := shuffled(LARGE))
-    with listening(server(name, LARGE, "http")) as port:
-        elapsed, replies = over_http(port, calls, 32)
-    check(numbers, replies)
-    return LARGE / elapsed
+def stdio_rate(names):
+    def turn(name, numbers):
+        seconds, replies = timed(clients[name], numbers)
+        check(numbers, replies)
+        return len(numbers) / seconds
+
+    with ExitStack() as stack:
+        clients = {name: stack.enter_context(Stdio(server(name, LARGE))) for name in names}
+        return list(in_turns(turn, names, LARGE, 20))
 
 
-def memory_mb(name):
-    with Stdio(server(name, SMALL)) as client:
-        check(range(SMALL), map(client.ask, calls_for(range(SMALL))))
-        return client.memory_mb()
+def http_rate(names):
+    def turn(name, numbers):
+        seconds, replies = over_http(ports[name], calls_for(numbers), 32)
+        check(numbers, replies)
+        return len(numbers) / seconds
+
+    with ExitStack() as stack:
+        ports = {
+            name: stack.enter_context(listening(server(name, LARGE, "http"))) for name in names
+        }
+        return list(in_turns(turn, names, LARGE, 10))
 
 
-def record_ms(name, size=500):
+def memory_mb(size, names):
+    """The peak, once every call has been played."""
+
+    def turn(name, numbers):
+        with Stdio(server(name, size)) as client:
+            check(numbers, map(client.ask, calls_for(numbers)))
+            return client.memory_mb()
+
+    return list(in_turns(turn, names, size, 1))
+
+
+def record_ms(names, size=1000):
     """The whole round trip, with the bare server as the upstream."""
-    path, upstream = f"recorded-{time.time_ns()}.json", bare(size)
-    os.environ["WORKIQ_STATE_DIR"] = f"{path}.state"  # or ours would know the ids from last time
-    argv = {
-        "peer": [PEER, "record", "--cassette", path, "--", *upstream],
-        "ours": [str(SCRIPTS / "harness"), "record", path, "--command", shlex.join(upstream)],
-    }.get(name)
-    if argv is None:
-        return None
-    calls = calls_for(numbers := shuffled(size))
-    with Stdio(argv) as client:
-        began = time.perf_counter()
-        replies = list(map(client.ask, calls))
-        elapsed = time.perf_counter() - began
-    for number, reply in zip(numbers, replies, strict=True):
-        assert times_in(result_in(reply)) == times_in(expected(number))  # scrubbing keeps these
-    assert "@contoso.com" not in Path(path).read_text()
-    return elapsed / size * 1000
+
+    def turn(name, numbers):
+        seconds, replies = timed(clients[name], numbers)
+        check(numbers, replies, times_in)  # scrubbing keeps these
+        return seconds / len(numbers) * 1000
+
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["WORKIQ_STATE_DIR"] = folder  # so that ours has met none of the ids
+        with ExitStack() as stack:
+            clients = {
+                name: stack.enter_context(
+                    Stdio(recorder(name, f"{folder}/{name}.json", server(BARE, size)))
+                )
+                for name in names
+            }
+            rounds = list(in_turns(turn, names, size, 10))
+        assert b"@contoso.com" not in Path(folder, f"{OURS}.json").read_bytes()
+    return rounds
 
 
 def times_in(result):
-    return [
-        mail["receivedDateTime"]
-        for mail in result["structuredContent"]["results"][0]["data"]["value"]
-    ]
+    mails = result["structuredContent"]["results"][0]["data"]["value"]
+    return [mail["receivedDateTime"] for mail in mails]
 
 
-MEASURES = [  # name, function, rounds, whether more is better, goal
-    ("Start to first result, 20 calls (ms)", partial(start_ms, SMALL), 15, False, 3),
-    ("Start to first result, 10,000 calls (ms)", partial(start_ms, LARGE), 7, False, 4),
-    ("stdio calls a second", stdio_rate, 5, True, 8),
-    ("HTTP calls a second, 32 connections", http_rate, 5, True, 4),
-    ("Peak memory, 20 calls (MB)", memory_mb, 3, False, 1.8),
-    ("Time per recorded call (ms)", record_ms, 5, False, 2),
+class Measure(NamedTuple):
+    title: str
+    run: Callable
+    goals: dict[str, float]
+    names: tuple[str, ...] = EVERYONE
+    is_rate: bool = False
+
+
+MEASURES = [
+    Measure("Start, 20 calls (ms)", partial(start_ms, SMALL, 20), {CASSETTE: 4, REC: 0.8}),
+    Measure("Start, 10,000 calls (ms)", partial(start_ms, LARGE, 10), {CASSETTE: 5, REC: 2}),
+    Measure("stdio calls a second", stdio_rate, {CASSETTE: 7, REC: 1.5}, is_rate=True),
+    Measure(
+        "HTTP calls a second", http_rate, {CASSETTE: 5}, (OURS, CASSETTE, BARE, SDK), is_rate=True
+    ),
+    Measure("Memory, 20 calls (MB)", partial(memory_mb, SMALL), {}),
+    Measure("Memory, 10,000 calls (MB)", partial(memory_mb, LARGE), {CASSETTE: 2, REC: 1.2}),
+    Measure("Recording a call (ms)", record_ms, {CASSETTE: 1.2}, (OURS, *PEERS)),
 ]
-SERVERS = ("peer", "ours", "bare", "sdk")
+
+
+def cell(measure, rounds, name):
+    """A server's figure and, for a peer, how many times better ours is."""
+    if name not in measure.names:
+        return ""
+    figure = statistics.median(each[name] for each in rounds)
+    shown = f"{figure:,.0f}" if figure >= 10 else f"{figure:.2f}"
+    if name not in PEERS:
+        return shown
+    ours, theirs = ([each[one] for each in rounds] for one in (OURS, name))
+    pairs = zip(ours, theirs, strict=True)
+    ratio = statistics.median(a / b if measure.is_rate else b / a for a, b in pairs)
+    goal = measure.goals.get(name)
+    verdict = f"; goal {goal}, {'met' if ratio >= goal else 'missed'}" if goal else ""
+    return f"{shown} ({ratio:.2f}x{verdict})"
 
 
 def main(words):
-    print(
-        "| Measure | mcp-cassette | workiq-harness | Goal | Bare server | SDK server |\n"
-        + "|---" * 6
-        + "|"
-    )
-    for title, measure, rounds, more_is_better, goal in MEASURES:
-        if not all(word in title for word in words):
-            continue
-        runs = [[measure(name) for name in SERVERS] for _ in range(rounds)]
-        peer, *others = [
-            None if None in figures else statistics.median(figures)
-            for figures in zip(*runs, strict=True)
-        ]
-        ratios = [
-            figure and (figure / peer if more_is_better else peer / figure) for figure in others
-        ]
-        ours, *floors = [
-            f"{shown(f)} ({r:.1f}x)" if f else "" for f, r in zip(others, ratios, strict=True)
-        ]
-        verdict = f"{goal}x, {'met' if ratios[0] >= goal else 'missed'}"
-        print("| " + " | ".join([title, shown(peer), ours, verdict, *floors]) + " |", flush=True)
-
-
-def shown(figure):
-    return f"{figure:,.0f}" if figure >= 10 else f"{figure:.2f}"
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    os.environ["MCP_REC_NO_NOTICE"] = "1"  # or it leaves a file in the home folder
+    print("| Measure | " + " | ".join(EVERYONE) + " |\n" + "|---" * (len(EVERYONE) + 1) + "|")
+    for measure in MEASURES:
+        if all(word in measure.title for word in words):
+            rounds = measure.run(measure.names)
+            cells = [cell(measure, rounds, name) for name in EVERYONE]
+            print("| " + " | ".join([measure.title, *cells]) + " |", flush=True)
 
 
 if __name__ == "__main__":
