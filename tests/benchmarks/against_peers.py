@@ -1,7 +1,8 @@
 """Replay and recording, as ratios to two peers in one interleaved run. Linux only.
 
 Run it with an interpreter that has this project, `mcp-cassette[http]==0.4.0` and `mcp-rec==0.1.1`.
-Arguments are words that the names of the measures to run must contain.
+Arguments are words that the names of the measures to run must contain. On a busy machine add
+`--cpu`, which counts the processor time of client and server, and so leaves out waits for a disk.
 
 The servers take short turns, and a ratio is the median over the rounds, so that a change in the
 machine's load meets all of them alike. Everything runs on one core: across two, a rate over stdio
@@ -10,6 +11,7 @@ mostly measures how long a sleeping core takes to wake, which differs from run t
 
 import os
 import random
+import signal
 import statistics
 import sys
 import tempfile
@@ -22,12 +24,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import workload
-from clients import Stdio, calls_for, listening, over_http, result_in
+from clients import Stdio, calls_for, listening, over_http, processor_seconds, result_in
 from contenders import BARE, CASSETTE, OURS, REC, SDK, recorder, server
 
 SMALL, LARGE = 20, 10_000
 PEERS = (CASSETTE, REC)
 EVERYONE = (OURS, *PEERS, BARE, SDK)
+clock = processor_seconds if "--cpu" in sys.argv else time.perf_counter
 expected = cache(workload.result)
 
 
@@ -42,9 +45,9 @@ def check(numbers, replies, part=lambda result: result):
 
 def timed(client, numbers):
     calls = calls_for(numbers)
-    began = time.perf_counter()
+    began = clock()
     replies = list(map(client.ask, calls))
-    return time.perf_counter() - began, replies
+    return clock() - began, replies
 
 
 def in_turns(turn, names, size, rounds):
@@ -56,10 +59,10 @@ def in_turns(turn, names, size, rounds):
 def start_ms(size, rounds, names):
     def turn(name, numbers):
         argv, (call,) = server(name, size), calls_for(numbers[:1])
-        began = time.perf_counter()
+        began = clock()
         with Stdio(argv) as client:
             reply = client.ask(call)
-            seconds = time.perf_counter() - began
+            seconds = clock() - began
         check(numbers[:1], [reply])
         return seconds * 1000
 
@@ -79,7 +82,7 @@ def stdio_rate(names):
 
 def http_rate(names):
     def turn(name, numbers):
-        seconds, replies = over_http(ports[name], calls_for(numbers), 32)
+        seconds, replies = over_http(ports[name], calls_for(numbers), 32, clock)
         check(numbers, replies)
         return len(numbers) / seconds
 
@@ -167,6 +170,7 @@ def cell(measure, rounds, name):
 
 def main(words):
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # servers must not inherit "ignore"
     os.environ["MCP_REC_NO_NOTICE"] = "1"  # or it leaves a file in the home folder
     print("| Measure | " + " | ".join(EVERYONE) + " |\n" + "|---" * (len(EVERYONE) + 1) + "|")
     for measure in MEASURES:
@@ -179,4 +183,4 @@ def main(words):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        main(sys.argv[1:])
+        main([word for word in sys.argv[1:] if word != "--cpu"])

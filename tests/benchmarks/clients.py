@@ -7,7 +7,7 @@ import signal
 import socket
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httptools
@@ -35,6 +35,16 @@ def calls_for(numbers):
 
 def result_in(reply):
     return json.loads(reply[reply.index(b"{") :])["result"]
+
+
+def processor_seconds(pid="self"):
+    """What a process and its living descendants have used. Other load adds little to it."""
+    children = []
+    for thread in Path(f"/proc/{pid}/task").iterdir():
+        with suppress(FileNotFoundError, ProcessLookupError):  # it has just ended
+            children += map(int, (thread / "children").read_bytes().split())
+    own_clock = time.CLOCK_PROCESS_CPUTIME_ID if pid == "self" else ~pid << 3 | 2  # as glibc does
+    return sum(map(processor_seconds, children)) + time.clock_gettime(own_clock)
 
 
 class Stdio:
@@ -110,7 +120,7 @@ class _Http(asyncio.Protocol):
         self.reply.set_result(b"".join(self.body))
 
 
-def over_http(port, calls, connections):
+def over_http(port, calls, connections, clock=time.perf_counter):
     """The seconds that the calls took, and their replies in order."""
     replies, waiting = [None] * len(calls), enumerate(calls)
 
@@ -125,9 +135,9 @@ def over_http(port, calls, connections):
         await clients[0].post(INITIALIZED)
         for client in clients:
             client.session = clients[0].session
-        began = time.perf_counter()
+        began = clock()
         await asyncio.gather(*map(work, clients))
-        seconds = time.perf_counter() - began
+        seconds = clock() - began
         for client in clients:
             client.transport.close()
         return seconds
