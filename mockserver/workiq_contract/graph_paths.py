@@ -1,14 +1,16 @@
-"""Microsoft Graph paths, as clients really spell them."""
+"""Microsoft Graph paths, as clients really spell them.
+
+Every start of the mock imports this, so patterns are compiled and urllib is loaded at first use.
+"""
 
 import re
 from collections.abc import Callable
 from typing import NamedTuple
-from urllib.parse import quote, unquote
 
-_ROOT = re.compile(r"^https://graph\.microsoft\.com/(?:v1\.0|beta)(?=/)")
-_PLUS_OUTSIDE_TIME_OFFSET = re.compile(r"\+(?!\d\d(?::|%3[Aa])\d\d)")
-_KEY_IN_BRACKETS = re.compile(r"\('([^'/]*)'\)")
-_UNCLOSED_FILE_PATH = re.compile(r"^([^:]*:/[^:]*)$")
+_ROOT = r"^https://graph\.microsoft\.com/(?:v1\.0|beta)(?=/)"
+_PLUS_OUTSIDE_TIME_OFFSET = r"\+(?!\d\d(?::|%3[Aa])\d\d)"
+_KEY_IN_BRACKETS = r"\('([^'/]*)'\)"
+_UNCLOSED_FILE_PATH = r"^([^:]*:/[^:]*)$"
 _SAFE_IN_SEGMENT = "!$&'()*,:;=@"
 _SAFE_IN_OPTION = "!$'()*,/:;@"
 
@@ -22,10 +24,12 @@ class GraphPath(NamedTuple):
     @property
     def plain_resource(self) -> str:
         """In one spelling: `users('a')` is `users/a`, and `root:/name` has its closing colon."""
-        resource = _KEY_IN_BRACKETS.sub(r"/\1", "/" + "/".join(self.segments))
-        return _UNCLOSED_FILE_PATH.sub(r"\1:", resource)
+        resource = re.sub(_KEY_IN_BRACKETS, r"/\1", "/" + "/".join(self.segments))
+        return re.sub(_UNCLOSED_FILE_PATH, r"\1:", resource)
 
     def encoded(self) -> str:
+        from urllib.parse import quote
+
         resource = "".join(f"/{quote(segment, _SAFE_IN_SEGMENT)}" for segment in self.segments)
         query = "&".join(f"{name}={quote(value, _SAFE_IN_OPTION)}" for name, value in self.options)
         return f"{resource}?{query}" if query else resource
@@ -44,7 +48,7 @@ def rewrite_path(path: str, resource: Callable[[str], str], option: Callable[[st
 
 def relative_path(link: str) -> str:
     """A next link without its host and version, which is how `fetch` takes it."""
-    return _ROOT.sub("", link)
+    return re.sub(_ROOT, "", link)
 
 
 def split_options(query: str) -> list[str]:
@@ -61,11 +65,15 @@ def split_options(query: str) -> list[str]:
 
 def _decode(option: str) -> str:
     if "+" in option and " " not in option and "%20" not in option:
-        option = _PLUS_OUTSIDE_TIME_OFFSET.sub(" ", option)
+        option = re.sub(_PLUS_OUTSIDE_TIME_OFFSET, " ", option)
     return _unquote(option)
 
 
 def _unquote(text: str) -> str:
+    if "%" not in text:
+        return text
+    from urllib.parse import unquote
+
     # Bytes that are not UTF-8 stay distinct from each other.
     return unquote(text, errors="backslashreplace")
 

@@ -1,7 +1,8 @@
 """The mock that options alone describe: cassettes, with the sandbox or a miss behind them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
+from functools import cache
 from typing import TYPE_CHECKING
 
 from workiq_contract import JsonObject
@@ -11,12 +12,11 @@ from workiq_mock.cassette.format import Cassette
 from workiq_mock.errors import BadInput
 from workiq_mock.mock import Mock, Origin
 from workiq_mock.options import MockOptions
-from workiq_mock.pipeline.calls import Identity
+from workiq_mock.pipeline.calls import Identity, Stage
 from workiq_mock.pipeline.graph_stages import graph_without_sandbox
 from workiq_mock.pipeline.log import CallLog
-from workiq_mock.pipeline.rejections import argument_rules
-from workiq_mock.replay.misses import COMMAND_LINE, Remedy, miss_stage
 from workiq_mock.replay.player import Player
+from workiq_mock.replay.remedies import COMMAND_LINE, Remedy
 from workiq_mock.replay.rules import counts_from_now
 
 if TYPE_CHECKING:
@@ -51,10 +51,10 @@ class OfflineMock(Mock):
         if options.uses_sandbox:
             profile = profile or NEWEST
             self.sandbox = _sandbox(options, profile, options.now or default_now)
-        rules = [argument_rules(profile)] if profile else []
-        last_stage = self.sandbox.answer if self.sandbox else miss_stage(players, remedy)
+        rules = [_on_first_call(lambda: _argument_rules(profile))] if profile else []
+        miss = _on_first_call(lambda: _miss_stage(players, remedy))
         origin = Origin(
-            stages=[*rules, last_stage],
+            stages=[*rules, self.sandbox.answer if self.sandbox else miss],
             graph=self.sandbox.answer if self.sandbox else graph_without_sandbox,
             identity=identity_of(cassettes, profile if self.sandbox else None),
             profile=profile,
@@ -73,6 +73,24 @@ class OfflineMock(Mock):
             return self.sandbox.now
         named = _named_time(options.now or default_now)
         return named and named.astimezone(UTC)
+
+
+def _on_first_call(make: Callable[[], Stage]) -> Stage:
+    """A replay that has every call never reaches such a stage, and need not import it."""
+    made = cache(make)
+    return lambda call: made()(call)
+
+
+def _argument_rules(profile: Profile) -> Stage:
+    from workiq_mock.pipeline.rejections import argument_rules
+
+    return argument_rules(profile)
+
+
+def _miss_stage(players: Sequence[Player], remedy: Remedy) -> Stage:
+    from workiq_mock.replay.misses import miss_stage
+
+    return miss_stage(players, remedy)
 
 
 def _named_time(text: str | None) -> datetime | None:

@@ -76,27 +76,34 @@ def _serve_http(mock: OfflineMock, port: int) -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """With argparse, since importing typer would double the time to start."""
-    parser = ArgumentParser(prog="workiq-mock", description=SUMMARY, allow_abbrev=False)
-    for name, flag, repeats in (*flags_of(serve), *flags_of(MockOptions)):
-        _add_argument(parser, name, flag, repeats=repeats)
-    parsed = vars(parser.parse_intermixed_args(argv))
+    parsed = vars(_parser().parse_intermixed_args(argv))
     http, calls_file = parsed.pop("http", None), parsed.pop("calls_file", None)
     options = msgspec.convert(parsed, MockOptions)
     return run_command(lambda: serve(options, http, calls_file))
 
 
-def _add_argument(parser: ArgumentParser, name: str, flag: Flag, *, repeats: bool) -> None:
+def _parser() -> ArgumentParser:
+    """Given a usage line and a group, argparse lays out no help until it is asked for some."""
+    usage = "%(prog)s [OPTIONS] [CASSETTE]..."
+    parser = ArgumentParser("workiq-mock", usage, SUMMARY, add_help=False, allow_abbrev=False)
+    group = parser.add_argument_group("arguments")
+    for name, flag, repeats in (*flags_of(serve), *flags_of(MockOptions)):
+        group.add_argument(*flag.names, **_settings_of(name, flag, repeats=repeats))
+    group.add_argument("-h", "--help", action="help", help="show this help and exit")
+    return parser
+
+
+def _settings_of(name: str, flag: Flag, *, repeats: bool) -> dict[str, Any]:
     def read(text: str) -> object:
         try:
             return flag.read(text)
         except ValueError as error:
             raise ArgumentTypeError(str(error)) from None
 
-    shown: dict[str, Any] = {"dest": name, "help": flag.explanation}
+    shown = {"dest": name, "help": flag.explanation}
     if not flag.names:
-        parser.add_argument(nargs="*", metavar=flag.usage.strip("[]."), **shown)
-    elif flag.metavar is None:
-        parser.add_argument(*flag.names, action="store_true", **shown)
-    else:
-        shown |= {"action": "append" if repeats else "store", "metavar": flag.metavar}
-        parser.add_argument(*flag.names, type=read, default=SUPPRESS, **shown)
+        return {**shown, "nargs": "*", "metavar": flag.usage.strip("[].")}
+    if flag.metavar is None:
+        return {**shown, "action": "store_true"}
+    action = "append" if repeats else "store"
+    return {**shown, "action": action, "metavar": flag.metavar, "type": read, "default": SUPPRESS}

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from workiq_contract import JsonObject
+from workiq_contract.content import text_result
 from workiq_contract.profiles import Profile
-from workiq_contract.results import text_result
 from workiq_mock.cassette.format import Cassette
 from workiq_mock.pipeline.calls import (
     Cancellation,

@@ -1,5 +1,6 @@
 """Reading the files that users edit, and replacing files without a half-written moment."""
 
+import codecs
 import json
 import os
 import re
@@ -10,6 +11,8 @@ from typing import BinaryIO
 from workiq_mock.errors import BadInput
 from workiq_mock.limits import MAX_FILE_BYTES
 
+_PIECE_BYTES = 2**16
+
 
 def read_utf8(path: str | os.PathLike[str]) -> bytes:
     """A text file's content in UTF-8, whichever Unicode encoding an editor saved it in."""
@@ -18,9 +21,12 @@ def read_utf8(path: str | os.PathLike[str]) -> bytes:
             too_large = os.fstat(file.fileno()).st_size > MAX_FILE_BYTES
             data = b"" if too_large else file.read()
         encoding = json.detect_encoding(data)
-        if encoding != "utf-8" or not data.isascii():
-            text = data.decode(encoding)
-            data = data if encoding == "utf-8" else text.encode()
+        if encoding == "utf-8":
+            _check_utf8(data)
+        elif encoding == "utf-8-sig":
+            _check_utf8(data := data.removeprefix(codecs.BOM_UTF8))
+        else:
+            data = data.decode(encoding).encode()
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError as error:
@@ -31,6 +37,18 @@ def read_utf8(path: str | os.PathLike[str]) -> bytes:
     if not data or data.isspace():
         raise BadInput(f"{path}: the file is empty")
     return data
+
+
+def _check_utf8(data: bytes) -> None:
+    """Piece by piece: as one string, a file with one emoji would take four times its size."""
+    start = len(data) if data.isascii() else 0
+    while start < len(data):
+        end = start + _PIECE_BYTES
+        try:
+            start += codecs.utf_8_decode(data[start:end], "strict", end >= len(data))[1]
+        except UnicodeDecodeError as error:
+            error.object, error.start = data, start + error.start
+            raise
 
 
 def place(data: bytes, offset: int) -> str:

@@ -2,18 +2,17 @@
 
 import threading
 from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from workiq_contract import JsonObject, errors
+from workiq_contract.content import text_result
 from workiq_contract.profiles import Profile
-from workiq_contract.results import text_result
 from workiq_contract.service import EULA_ACCEPTED
 from workiq_contract.tools import ACCEPT_EULA
 from workiq_mock.cassette.format import RpcError
 from workiq_mock.errors import INTERNAL_ERROR
-from workiq_mock.faults import forms
-from workiq_mock.faults.specs import Fault
 from workiq_mock.pipeline.calls import (
     Cancellation,
     HttpRefusal,
@@ -24,6 +23,9 @@ from workiq_mock.pipeline.calls import (
     result_reply,
     unknown_tool_reply,
 )
+
+if TYPE_CHECKING:  # it and `forms` are imported once there is a fault, which most runs lack
+    from workiq_mock.faults.specs import Fault
 
 EULA_FAULTS = ("eula-required", "eula-hang")
 SIGN_IN_FAULTS = ("token-expired", "consent-required", "refresh-revoked")
@@ -64,6 +66,8 @@ class Faults:
             self.add(spec)
 
     def add(self, spec: str) -> None:
+        from workiq_mock.faults.specs import Fault
+
         fault = Fault(spec)
         fault.check_tool(self._tools)  # aimed at another tool, it would quietly never strike
         self._faults.append(fault)
@@ -86,6 +90,8 @@ class Faults:
             due = [f for f in self._faults if f.schedule.at == "handshake" and f.strikes()]
         if not due or (status := due[0].status) is None:
             return None
+        from workiq_mock.faults import forms
+
         delay = due[0].schedule.retry_after
         details = {"statusCode": status, "retryAfterSeconds": delay}
         return Reply(
@@ -106,7 +112,9 @@ class Faults:
             call.stray_output = _LOG_LINE
         return next(filter(None, (self._strike(fault, call) for fault in due)), None)
 
-    def _concerns(self, fault: Fault, call: IncomingCall) -> bool:
+    def _concerns(self, fault: "Fault", call: IncomingCall) -> bool:
+        from workiq_mock.faults import forms
+
         if not fault.applies_to(call.tool):
             return False
         if call.graph:
@@ -117,7 +125,9 @@ class Faults:
             return not call.has_token
         return fault.name != "broken-next-link" or forms.asks_for_next_page(call)
 
-    def _strike(self, fault: Fault, call: IncomingCall) -> Reply | Pending | None:
+    def _strike(self, fault: "Fault", call: IncomingCall) -> Reply | Pending | None:
+        from workiq_mock.faults import forms
+
         profile, delay, by = self._profile, fault.schedule.retry_after, f"fault {fault.name}"
 
         def unbilled(result: JsonObject, refusal: HttpRefusal | None = None) -> Reply:

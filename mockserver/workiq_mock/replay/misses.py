@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from workiq_contract import JsonObject
@@ -13,6 +13,7 @@ from workiq_mock.errors import CassetteMiss
 from workiq_mock.pipeline.calls import IncomingCall, Reply, Stage, problem_reply
 from workiq_mock.replay.keys import digest, encode_sorted, key_of
 from workiq_mock.replay.player import Doubt, Player
+from workiq_mock.replay.remedies import Remedy
 from workiq_mock.replay.rules import strings_replaced
 from workiq_mock.replay.stored_forms import masker_for
 from workiq_mock.replay.trials import Trials
@@ -21,25 +22,6 @@ DATE_PATTERN = r"\d{4}-\d\d-\d\d(T[\d:.]+(Z|[+-]\d\d:\d\d)?)?"
 _SHOWN_CHARACTERS = 120
 _SHOWN_ITEMS = 6
 _MOST_VALUES_TRIED = 50
-
-
-class Remedy(NamedTuple):
-    """How a front end spells the ways to get a missing call answered."""
-
-    record: Callable[[str], str]
-    """Given the cassette's name."""
-    use_sandbox: str
-    name_rules: Callable[[Sequence[str]], str]
-
-    def for_cassette(self, name: str) -> str:
-        return self.use_sandbox if name.startswith(BUILTIN) else self.record(name)
-
-
-COMMAND_LINE = Remedy(
-    record=lambda name: f"harness record {name} --mode missing TARGET",
-    use_sandbox="add --sandbox, which answers what the cassette lacks",
-    name_rules=lambda rules: "add " + " ".join(f"--match {rule}" for rule in rules),
-)
 
 
 class _Closest(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Container, Iterator, Sequence
 from datetime import datetime
+from functools import lru_cache
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -20,6 +21,9 @@ from workiq_mock.replay.writes import History, MadeWrites, State, Write, WriteRu
 if TYPE_CHECKING:  # their patterns take long to compile, so each is imported once it is named
     from workiq_mock.replay.relative_dates import Reading, RelativeDates
     from workiq_mock.replay.similar import SimilarIndex
+
+_REPLIES_KEPT = 256
+"""A repeat is then not made ready again, and yet a large cassette is not held twice."""
 
 _Find = Callable[[str, JsonObject], list[Hit]]
 """One way to look up a tool and its canonical arguments."""
@@ -58,10 +62,11 @@ class Player:
         self.states = states_in(cassette, self.keys)
         self.made = MadeWrites()
         """A mock gives all its players one."""
-        self.played: dict[int, Reply] = {}
+        self.played: set[int] = set()
         self.has_moved_dates = False
         self.doubt: Doubt | None = None
         self._is_write = WriteRule.of(cassette)
+        self._reply = lru_cache(_REPLIES_KEPT)(self._play)
         self._by_key: dict[bytes, Queue] = {}
         self._by_digest: dict[str, dict[str, Queue]] = {}
         self._by_stored_form: dict[bytes, Queue] = {}
@@ -288,7 +293,7 @@ class Player:
         if must_be_clear and len(positions) > 1:
             self.doubt = Doubt(call, "similar", [[each] for each in positions], is_unclear=True)
             return None
-        return min(positions - self.played.keys(), default=max(positions))
+        return min(positions - self.played, default=max(positions))
 
     def _next_in(self, queue: Queue, call: IncomingCall) -> int | None:
         """Repeats play in order, and then the last one repeats. None if none fits the state."""
@@ -353,15 +358,14 @@ class Player:
             stored_arguments=recording.arguments if recording.digest else None,
         )
 
-    def _reply(self, position: int) -> Reply:
-        if reply := self.played.get(position):
-            return reply
+    def _play(self, position: int) -> Reply:
         recording = self.cassette.calls[position]
         try:
             result = b"" if recording.error else recording.wire_result()
         except ValueError as error:
             raise damaged(self.name, position + 1, error) from None
-        reply = self.played[position] = Reply(
+        self.played.add(position)
+        return Reply(
             answered_by="cassette",
             recording=f"{self.name}, call {position + 1}",
             result=result,
@@ -369,7 +373,6 @@ class Player:
             notifications=recording.notifications,
             duration_ms=recording.duration_ms,
         )
-        return reply
 
 
 def replay_stages(players: Sequence[Player]) -> list[Stage]:

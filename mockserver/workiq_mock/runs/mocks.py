@@ -13,7 +13,8 @@ from workiq_mock.options import MockOptions
 from workiq_mock.pipeline.calls import Identity, IncomingCall, Reply, problem_reply
 from workiq_mock.pipeline.log import CallLog
 from workiq_mock.pipeline.rejections import argument_rules
-from workiq_mock.replay.misses import Remedy, show_call
+from workiq_mock.replay.misses import show_call
+from workiq_mock.replay.remedies import Remedy
 from workiq_mock.replay.stored_forms import masker_for
 
 TEST_CLOCK = "2026-11-13T09:00:00Z"

@@ -15,7 +15,7 @@ from workiq_mock.http_app import http_app
 from workiq_mock.limits import MAX_SCALE
 from workiq_mock.options import MockOptions
 from workiq_mock.pipeline.log import CallLog
-from workiq_mock.replay.misses import COMMAND_LINE
+from workiq_mock.replay.remedies import COMMAND_LINE
 from workiq_mock.runs.api import RUNS_PATH, Limits
 from workiq_mock.runs.api.refusals import Reason, RequestRefused
 from workiq_mock.runs.mocks import offline_mock
