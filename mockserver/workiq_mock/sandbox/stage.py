@@ -1,7 +1,7 @@
 """The sandbox as the mock's last stage."""
 
+import threading
 from collections.abc import Callable, Sequence
-from datetime import datetime
 from functools import cache
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
@@ -19,7 +19,7 @@ from workiq_mock.sandbox.company.clock import read_clock
 from workiq_mock.sandbox.company.directory import Person
 from workiq_mock.sandbox.company.items import Item
 from workiq_mock.sandbox.company.kinds.mail import Mail
-from workiq_mock.sandbox.company.loading import load_company
+from workiq_mock.sandbox.company.loading import load_company, load_directory
 from workiq_mock.sandbox.refusals import OWN_VOICE, Lacking, Refusal
 from workiq_mock.sandbox.tools import scopes
 from workiq_mock.sandbox.view import Run, View
@@ -74,22 +74,37 @@ class Sandbox:
         scale: int | None = None,
         allow_writes: bool = False,
     ) -> None:
-        clock = read_clock(now)
-        self._run = Run(load_company(file, clock, scale), profile, clock, allow_writes)
+        self.now = read_clock(now)
+        """In UTC. It stands still during a run, so that equal calls get equal answers."""
+
+        def start() -> Run:
+            return Run(load_company(file, self.now, scale), profile, self.now, allow_writes)
+
+        self._start = start
+        self._lock = threading.Lock()
+        # The bundled company cannot be wrong, so it can wait until somebody looks at it.
+        self._started = None if file is None and scale is None else start()
+        self._directory = self._started.company.directory if self._started else load_directory(None)
         self._schemas = {tool["name"]: tool["inputSchema"] for tool in profile.tools}
-        self.view = self._view_of(user)
-        """The company as the acting user sees it."""
+        self.user = self._person_named(user)
+        """Whoever acts when a call names nobody."""
         self.writes: list[MadeWrite] = []
         """The calls that changed something, in order."""
 
     @property
-    def now(self) -> datetime:
-        """In UTC. It stands still during a run, so that equal calls get equal answers."""
-        return self._run.now
+    def view(self) -> View:
+        """The company as the acting user sees it."""
+        return View(self._run, self.user)
+
+    @property
+    def _run(self) -> Run:
+        with self._lock:
+            self._started = self._started or self._start()
+            return self._started
 
     def answer(self, call: IncomingCall) -> Reply:
-        view = self._view_of(call.user) if call.user else self.view
-        journal, outbox = self._run.journal, self._run.outbox
+        view = View(self._run, self._person_named(call.user)) if call.user else self.view
+        journal, outbox = view.run.journal, view.run.outbox
         written, sent = len(journal), len(outbox)
         try:
             return self._answer(view, call)
@@ -119,15 +134,15 @@ class Sandbox:
             lacking=tuple(reason.removeprefix(OWN_VOICE).strip() for reason in lacking),
         )
 
-    def _view_of(self, name: str | None) -> View:
-        people = self._run.company.directory.people
+    def _person_named(self, name: str | None) -> Person:
+        people = self._directory.people
         if name is None:
-            return View(self._run, people[0])
-        person = self._run.company.directory.accounts.get(name.casefold())
+            return people[0]
+        person = self._directory.accounts.get(name.casefold())
         if person is None or person not in people:
             known = ", ".join(person.address for person in people[:20])
             raise BadInput(f"{OWN_VOICE} there is no user {name!r}. The users are {known}.")
-        return View(self._run, person)
+        return person
 
     def _refused(self, call: IncomingCall, refusal: Refusal) -> JsonObject:
         """In the form in which the service fails that tool."""
