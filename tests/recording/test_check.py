@@ -174,3 +174,27 @@ def test_a_sample_of_markdown_shows_what_the_hit_says(check):
     found = build_retrieval(OCTOBER, [Found(title="Walrus", snippet="May.")])
     report = check(recording("retrieve", {}, found), options=["--report"]).out
     assert "Walrus May." in next(line for line in report.splitlines() if "markdown (" in line)
+
+
+def test_a_finding_among_many_clean_calls_is_named_by_its_own(check):
+    calls = [recording("a", {"page": n}, f"line {n}\n" + "words " * 500) for n in range(120)]
+    calls[76] = recording("a", {}, "words\nmail hidden@contoso.com\nline 3")
+    calls[119] = recording("a", {"phone": "5551234567"}, "line 3")
+    outcome = check(*calls, options=["--report"])
+    assert [line.split(":")[1] for line in outcome.out.splitlines() if "c.json" in line] == [
+        " call 77, result.content[0].text",
+        " call 120, arguments.phone",
+    ]
+    assert "hidden@" not in outcome.out
+    assert "5551234567" not in outcome.out
+
+
+def test_a_card_number_is_found_as_a_json_number_too(check):
+    result = {"content": [], "structuredContent": {"paid": 4111111111111111}}
+    outcome = check(recording("a", {}, result), options=["--report"])
+    assert "structuredContent.paid: a card number" in outcome.out
+    assert "4111" not in outcome.out
+
+
+def test_an_escape_that_spells_half_an_emoji_is_read_past(check):
+    assert "an address" in check(recording("a", {}, r"\ud83d hidden@contoso.com")).out

@@ -3,6 +3,7 @@
 import binascii
 import html
 import re
+import string
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from urllib.parse import unquote
@@ -23,7 +24,7 @@ _SERVICE_HOST = re.compile(
     r"\.(?:sharepoint(?:-df)?|onmicrosoft|crm\d*\.dynamics|webhook\.office)\.(?:com|us|cn|de)\b"
 )
 _STAND_IN_TENANT = re.compile(r"(?:^|[^a-z0-9-]|%2f)example(?:-[a-z]+)*(?:\.mail|\.api)?$")
-_LABEL_BEFORE = re.compile(r"[a-z0-9]$")
+_LABEL_BEFORE = re.compile(r"[a-z0-9]\Z")
 
 _TOKEN_SHAPES = [
     re.compile(pattern)
@@ -47,17 +48,22 @@ _SECRET_WORDS = (
     "password|passwd|pwd|privatekey|passcode|secret|tempauth|apikey|api_key|api-key|accountkey|accesstoken"
     "|access_token|refreshtoken|refresh_token|idtoken|id_token|device_code"
 )
-_SECRET_HINTS = ("pass", "pwd", "secret", "tempauth", "key", "token", "device_code", "sig=")
+_BACKWARD_WORDS = f"{_SECRET_WORDS}|sig"[::-1]
+_BACKWARD_ASSIGNMENTS = [re.compile(f"{sign} ?[\"']?(?:{_BACKWARD_WORDS})") for sign in "=:"]
 _ASSIGNED_SECRET = re.compile(
-    rf"(?:(?:{_SECRET_WORDS})[\"']? ?[=:] ?[\"']?|[?&]sig=)"
+    rf"(?:(?:{_SECRET_WORDS})[\"']? ?[=:] ?[\"']?|(?<=[?&])sig=)"
     rf"(?!{_STAND_IN_SECRET}|null\b|true\b|false\b)[^\s\"'&<>{{\[*]{{4}}"
 )
 _SECRET_KEY = re.compile(rf"(?:{_SECRET_WORDS}|authorization|cookie|downloadurl|uploadurl|^token)$")
 
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\([^\w\s]|_)|\\[nrt]")
-_BASE64_RUN = re.compile(r"[A-Za-z0-9+/_-]{12,}")
-_TO_STANDARD_ALPHABET = bytes.maketrans(b"-_", b"+/")
-_READABLE_AS_X = b" " * 0x20 + b"x" * 0x5F + b" " * 0x81
+_BASE64_DIGITS = f"{string.ascii_letters}{string.digits}+/"
+_AS_STANDARD_DIGITS = bytes.maketrans(b"-_", b"+/")
+_DIGITS_AS_X = b"".join(b"x" if chr(byte) in _BASE64_DIGITS else b" " for byte in range(256))
+_SHORTEST_RUN = b"x" * 12
+_NEVER_IN_UTF_8 = ord("!")
+_KINDS_OF_BYTE = b" " * 0x20 + b"x" * 0x5F + b" " * 0x41 + b"!!" + b" " * 0x33 + b"!" * 0x0B
+"""An `x` for each that is readable, and a `!` for each that UTF-8 never uses."""
 _READABLE_BYTES = re.compile(rb"[\x20-\x7e]{8,}")
 
 
@@ -71,10 +77,7 @@ def detect(
     for layer in _layers(text, _MAX_LAYERS):
         found |= also(layer) if also else set()
         lower = layer.lower()
-        # Looking for the words first is many times quicker than the pattern.
-        has_hint = any(word in lower for word in _SECRET_HINTS)
-        is_assigned = has_hint and _ASSIGNED_SECRET.search(lower)
-        if is_assigned or any(shape.search(layer) for shape in _TOKEN_SHAPES):
+        if _assigns_secret(lower) or any(shape.search(layer) for shape in _TOKEN_SHAPES):
             found.add(SECRET)
         domains = set(_DOMAIN_AFTER_AT.findall(lower)).difference(harmless_domains)
         if not all(map(_RESERVED_DOMAIN.search, domains)) or _ONEDRIVE_NAME.search(lower):
@@ -86,6 +89,16 @@ def detect(
             if _LABEL_BEFORE.search(before) and not (is_stand_in or is_harmless):
                 found.add(TENANT_HOST)
     return found
+
+
+def _assigns_secret(text: str) -> bool:
+    """Read backwards, an assignment starts with its sign, which is many times quicker to find."""
+    backwards = text[::-1]
+    for pattern in _BACKWARD_ASSIGNMENTS:
+        for found in pattern.finditer(backwards):
+            if _ASSIGNED_SECRET.match(text, len(text) - found.end()):
+                return True
+    return False
 
 
 def is_secret_member(key: str, value: object) -> bool:
@@ -117,25 +130,34 @@ def _unescaped(escape: re.Match[str]) -> str:
 
 
 def _base64_texts(text: str) -> Iterator[str]:
-    for run in set(_BASE64_RUN.findall(text)):
+    for run in set(_base64_runs(text.encode(errors="replace").translate(_AS_STANDARD_DIGITS))):
         if run.isalpha() and run[1:].islower():  # a long word
             continue
         # Paths, field names and ids recur from call to call. A whole file would fill the cache.
         yield from _remembered_texts(run) if len(run) < 300 else _texts_in(run)
 
 
-def _texts_in(run: str) -> list[str]:
-    digits, texts = run.encode().translate(_TO_STANDARD_ALPHABET), []
+def _base64_runs(digits: bytes) -> Iterator[bytes]:
+    """Looking through an outline is several times quicker than a pattern."""
+    outline, end = digits.translate(_DIGITS_AS_X) + b" ", 0
+    while (start := outline.find(_SHORTEST_RUN, end)) >= 0:
+        end = outline.index(b" ", start)
+        yield digits[start:end]
+
+
+def _texts_in(run: bytes) -> list[str]:
+    texts = []
     for start in range(4):  # it may follow a prefix of any length
-        has_odd_digit = (len(digits) - start) % 4 == 1  # one digit alone spells no byte
-        end = -1 if has_odd_digit else None
-        decoded = binascii.a2b_base64(digits[start:end] + b"==")
-        if "\ufffd" not in (whole := decoded.decode(errors="replace")):
+        has_odd_digit = (len(run) - start) % 4 == 1  # one digit alone spells no byte
+        decoded = binascii.a2b_base64(run[start : -1 if has_odd_digit else None] + b"==")
+        outline = decoded.translate(_KINDS_OF_BYTE)
+        may_be_text = _NEVER_IN_UTF_8 not in outline  # which spares most ids the decoding
+        if may_be_text and "\ufffd" not in (whole := decoded.decode(errors="replace")):
             texts.append(whole)
             continue
         # In a long run of random bytes, a short readable stretch is chance.
-        shortest = max(8, min(24, len(decoded) * 3 // 5))
-        if b"x" * shortest in decoded.translate(_READABLE_AS_X):
+        shortest = 24 if len(decoded) >= 40 else max(8, len(decoded) * 3 // 5)
+        if b"x" * shortest in outline:
             texts += [t.decode() for t in _READABLE_BYTES.findall(decoded) if len(t) >= shortest]
     return texts
 

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
+from operator import itemgetter
 from typing import Any
 
 from msgspec import Struct
 
 from workiq_contract.json_walk import JsonPath, field_name, leaves, values_by_field
 from workiq_contract.results.sources import dangling_citations
-from workiq_harness.checking.contents import Part, parts_of
+from workiq_harness.checking.contents import Batch, Part
 from workiq_harness.checking.detectors import SECRET, detect, is_secret_key, is_secret_member
 from workiq_harness.checking.narrowing import causes_in
 from workiq_harness.checking.numbers import NumberCheck, has_six_digits
@@ -21,7 +22,8 @@ KEPT_TEXT = "it was recorded with --keep-text, so it holds real prose; --allow-t
 
 # Tool descriptions quote the companies that Microsoft's documentation invents.
 _DOCUMENTATION_DOMAINS = ("contoso.com", "fabrikam.com")
-_TEXTS_REMEMBERED = 20_000
+_JUDGED = (str, int)
+_LINES_REMEMBERED = 20_000
 _MOST_CAUSES = 10
 
 _Judge = Callable[[str], set[str]]
@@ -49,19 +51,30 @@ class Finding(Struct, frozen=True):
         return list(dict.fromkeys(islice(found, _MOST_CAUSES))) or [self.value]
 
 
-def findings_in(name: str, cassette: Cassette, *, allow_text: bool = False) -> list[Finding]:
-    """Each problem once. Raises BadInput if the cassette could not be replayed."""
-    Player(name, cassette)  # compiles its masks
-    found = []
-    if cassette.privacy == "kept-text" and not allow_text:
-        found.append(Finding("header", "privacy", KEPT_TEXT, cassette.privacy))
-    private, prose = _PrivateValues(cassette), ProseCheck(cassette)
-    for part in parts_of(name, cassette):
-        found += private.findings_in(part)
-        found += (Finding(part.name, *problem) for problem in prose.problems_in(part))
-        if cassette.profile and "tool" in part.members:
-            found += _dangling(part)
-    return list({str(finding): finding for finding in found}.values())
+class Search:
+    """Reads a cassette's batches. Raises BadInput if the cassette could not be replayed."""
+
+    def __init__(self, name: str, cassette: Cassette, *, allow_text: bool) -> None:
+        Player(name, cassette)  # compiles its masks
+        self.private_values: set[str] = set()
+        """Every value and key that a finding calls private."""
+        self._found: list[Finding] = []
+        if cassette.privacy == "kept-text" and not allow_text:
+            self._found.append(Finding("header", "privacy", KEPT_TEXT, cassette.privacy))
+        self._private, self._prose = _PrivateValues(cassette), ProseCheck(cassette)
+        self._is_work_iq = bool(cassette.profile)
+
+    def read(self, batch: Batch) -> None:
+        for part, private in zip(batch.parts, self._private.findings_in(batch), strict=True):
+            self._found += private
+            self.private_values.update(finding.value for finding in private)
+            self._found += (Finding(part.name, *each) for each in self._prose.problems_in(part))
+            if self._is_work_iq and "tool" in part.members:
+                self._found += _dangling(part)
+
+    def findings(self) -> list[Finding]:
+        """Each problem once."""
+        return list({str(finding): finding for finding in self._found}.values())
 
 
 def _dangling(part: Part) -> Iterator[Finding]:
@@ -71,32 +84,42 @@ def _dangling(part: Part) -> Iterator[Finding]:
 
 
 class _PrivateValues:
-    """One pass over all of a part's text clears it. Only a dirty one is searched by field."""
+    """One pass over all of a batch's text clears it. Only a dirty part is searched by field."""
 
     def __init__(self, cassette: Cassette) -> None:
         self._numbers = NumberCheck(cassette)
-        self._cleared: set[str] = set()  # names, ids and links recur from call to call
+        self._cleared: set[str] = set()  # names, links and lines recur from call to call
 
-    def findings_in(self, part: Part) -> Iterator[Finding]:
+    def findings_in(self, batch: Batch) -> list[list[Finding]]:
+        """Those of each part."""
+        stated = values_by_field([part.stated for part in batch.parts])
+        keys, own_values = [*stated, *batch.answers], list(chain(*stated.values()))
+        is_clean = self._is_clean(batch.parts[0], chain(keys, own_values, *batch.answers.values()))
+        # In clean text, what is left to find needs a field's name as a label.
+        has_labels = any(map(is_secret_key, keys)) or has_six_digits("\n".join(_texts(own_values)))
+        if is_clean and not has_labels:
+            return [[] for _ in batch.parts]
+        return [list(self._in_part(part, is_clean=is_clean)) for part in batch.parts]
+
+    def _in_part(self, part: Part, *, is_clean: bool) -> Iterator[Finding]:
         values = values_by_field(part.members)
-        suspects = self._suspect_fields(part, values)
+        suspects = set() if is_clean else self._suspect_fields(part, values)
         has_secret_key = part.name != "tools" and any(map(is_secret_key, values))
         judge_key = self._judge(part, ("result",))
         in_keys = {key: judge_key(key) for key in suspects}
-        # In a clean part, what is left to find needs an argument's name as a label.
         searched = part.members if suspects or has_secret_key else part.members | {"result": None}
         for path, value in leaves(searched):
             field, text = field_name(path), str(value)
-            found: dict[str, tuple[str, _Judge | None]] = {}
+            found: list[tuple[str, str, _Judge | None]] = []
             if has_secret_key and is_secret_member(field, value):
-                found[SECRET] = text, None
-            if type(value) in (str, int) and (field in suspects or has_six_digits(text)):
+                found.append((SECRET, text, None))
+            if type(value) in _JUDGED and (field in suspects or has_six_digits(text)):
                 judge = self._judge(part, path)
-                found |= dict.fromkeys(judge(text), (text, judge))
-            for key in suspects.intersection(path):
-                found |= dict.fromkeys(in_keys[key], (key, judge_key))
-            for problem in sorted(found):
-                yield Finding(part.name, _dotted(path, in_keys), problem, *found[problem])
+                found += ((problem, text, judge) for problem in judge(text))
+            for key in filter(suspects.__contains__, path):
+                found += ((problem, str(key), judge_key) for problem in in_keys[str(key)])
+            for each in sorted(found, key=itemgetter(0)):
+                yield Finding(part.name, _dotted(path, in_keys), *each)
 
     def _suspect_fields(self, part: Part, values: dict[str, list[Any]]) -> set[str]:
         if self._is_clean(part, chain(values, *values.values())):
@@ -104,16 +127,22 @@ class _PrivateValues:
         return {key for key, scalars in values.items() if not self._is_clean(part, [key, *scalars])}
 
     def _is_clean(self, part: Part, scalars: Iterable[Any]) -> bool:
-        texts = {value for value in scalars if type(value) is str} - self._cleared
-        if texts and detect("\n".join(texts), _harmless(part), self._numbers.first_pass(part)):
+        """Nothing that `detect` finds runs over the end of a line."""
+        lines = set("\n".join(_texts(scalars)).split("\n")) - self._cleared
+        if lines and detect("\n".join(lines), _harmless(part), self._numbers.first_pass(part)):
             return False
-        if len(self._cleared) < _TEXTS_REMEMBERED:
-            self._cleared |= texts
+        if len(self._cleared) > _LINES_REMEMBERED:
+            self._cleared.clear()
+        self._cleared |= lines
         return True
 
     def _judge(self, part: Part, path: JsonPath) -> _Judge:
         numbers = self._numbers.in_field(part, path)
         return partial(detect, harmless_domains=_harmless(part), also=numbers)
+
+
+def _texts(scalars: Iterable[Any]) -> list[str]:
+    return [str(value) for value in set(scalars) if type(value) in _JUDGED]
 
 
 def _harmless(part: Part) -> tuple[str, ...]:

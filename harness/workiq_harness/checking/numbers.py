@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 
 from workiq_contract.json_walk import JsonPath, field_name
-from workiq_harness.checking.contents import Part
+from workiq_harness.checking.contents import ANSWER, Part
 from workiq_mock.cassette.format import Cassette
 
 PHONE = "a phone number that is no stand-in"
@@ -14,7 +14,6 @@ ACCOUNT = "a bank account number that is no stand-in"
 IDENTITY = "an identity number that is no stand-in"
 
 _STAND_IN_DIGITS = "000"
-_ANSWER = ("result", "error", "notifications")
 _DIGITS_AS_0 = bytes.maketrans(b"123456789", b"000000000")
 _TIMESTAMP_OUTLINE = b"00000000T"
 _SIX_DIGITS = re.compile(r"\d(?:(?:[ ().+-]|%2[089]){0,2}\d){5}")
@@ -66,9 +65,9 @@ class NumberCheck:
         privacy = self._cassette.privacy
         if part.name == "tools" or privacy == "invented":
             return None
-        if privacy == "kept-text" and (path[0] in _ANSWER or "jsonBody" in path[:2]):
+        if privacy == "kept-text" and (path[0] in ANSWER or "jsonBody" in path[:2]):
             return None
-        if path[0] in _ANSWER:
+        if path[0] in ANSWER:
             return partial(self._in_answer, part)
         return partial(self._in_own_words, field_name(path))
 
@@ -95,7 +94,8 @@ class NumberCheck:
 
 def _by_shape(text: str) -> Iterator[tuple[str, str]]:
     # Counting digits in bytes is many times quicker than the pattern, and clears most lines.
-    outline = text.encode().translate(_DIGITS_AS_0, b" ().-").replace(_TIMESTAMP_OUTLINE, b"")
+    data = text.encode(errors="replace")  # an escape can spell half an emoji
+    outline = data.translate(_DIGITS_AS_0, b" ().-").replace(_TIMESTAMP_OUTLINE, b"")
     if b"000000" not in outline:
         return
     for line, digits in zip(text.split("\n"), outline.split(b"\n"), strict=True):

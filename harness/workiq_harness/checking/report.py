@@ -1,28 +1,23 @@
 """What a cassette still holds, arranged for the person who has to approve it."""
 
-import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
+from functools import partial
 from itertools import islice
 from typing import Any
 
 from msgspec import Struct
 
-from workiq_contract.json_walk import JsonPath, field_name, values_by_field, walk
+from workiq_contract.json_walk import JsonPath, field_name, walk
 from workiq_contract.vocabulary import KNOWN_FIELDS, is_fixed_text
-from workiq_harness.checking.contents import Part, parts_of
-from workiq_harness.checking.detectors import detect, is_secret_key, is_secret_member
-from workiq_harness.checking.numbers import NumberCheck
+from workiq_harness.checking.contents import Batch, Part
 from workiq_mock.cassette.format import Cassette
-
-_Hiding = Callable[[str], set[str]] | None
-"""Finds the numbers that are findings where a value stands, and so must not be printed."""
+from workiq_mock.terminal import clipped
 
 _SCALARS = (str, int, float)
 _SAMPLES = 3
 _SAMPLE_LENGTH = 60
-_ANSWER = ("result", "error", "notifications")
 # Around a hit's title and snippet: a heading, a line such as `- **received:** ...`, and markup.
 _AROUND_A_HIT = re.compile(
     r"^#+ .*|^ +- \*\*snippet:|^ +- \*\*\w+:\*\*.*|^- |\*\*| ?\[\^h\d+\]", re.MULTILINE
@@ -56,70 +51,68 @@ class Report(Struct, frozen=True):
     """The fields of results, errors and notifications, by name. Kept text is there in full."""
 
 
-def report_on(name: str, cassette: Cassette) -> Report:
-    numbers = NumberCheck(cassette)
-    schemas = [tool.get("inputSchema") for tool in cassette.served_tools]
-    known = {field_name(path) for path, _ in walk(schemas)}.union(KNOWN_FIELDS)
-    header: list[str] = []
-    own_words: dict[str, None] = {}
-    values: dict[str, dict[object, _Hiding]] = defaultdict(dict)
-    for part in parts_of(name, cassette):
-        if part.name == "header":
-            header += (
-                f"{_shown(field_name(path))}: {_shown(value, numbers.in_field(part, path))}"
-                for path, value in _stated_in(part)
-                if type(value) in _SCALARS
-            )
-        elif part.name != "tools":
-            own_words |= dict.fromkeys(_own_words(part, numbers, known))
-            _collect_answer(part, numbers.in_field(part, ("result",)), known, values)
-    turns = cassette.turns or []
-    return Report(
-        privacy=_PRIVACY[cassette.privacy],
-        calls=len(cassette.calls),
-        turns=len(turns),
-        digests=sum(bool(c.digest) for c in cassette.calls) + sum(bool(t.digest) for t in turns),
-        header=header,
-        own_words=list(own_words),
-        fields=[
-            _summary(field, seen, in_full=cassette.privacy == "kept-text")
-            for field, seen in sorted(values.items())
-        ],
-    )
+class Inventory:
+    """Reads a cassette's batches."""
+
+    def __init__(self, cassette: Cassette) -> None:
+        self._cassette = cassette
+        schemas = [tool.get("inputSchema") for tool in cassette.served_tools]
+        self._known = {field_name(path) for path, _ in walk(schemas)}.union(KNOWN_FIELDS)
+        self._header: list[tuple[str, object]] = []
+        self._own_words: list[object] = []
+        self._values: dict[str, dict[object, None]] = defaultdict(dict)
+
+    def read(self, batch: Batch) -> None:
+        for part in batch.parts:
+            if part.name == "header":
+                stated = ((field_name(path), value) for path, value in _stated_in(part))
+                self._header += (each for each in stated if type(each[1]) in _SCALARS)
+            elif part.name != "tools":
+                self._own_words += self._own_words_in(part)
+        for field, scalars in batch.answers.items():
+            values = [value for value in scalars if type(value) in _SCALARS]
+            # A key that no schema has may be data itself, so it is listed even if it has no value.
+            if values or field not in self._known:
+                self._values[field] |= dict.fromkeys(values)
+
+    def _own_words_in(self, part: Part) -> Iterator[object]:
+        for path, value in _stated_in(part):
+            key = path[-1]
+            if isinstance(key, str) and key not in self._known and "arguments" in path[:-1]:
+                yield key
+            if type(value) in _SCALARS:
+                yield value
+
+    def report(self, private_values: Container[str]) -> Report:
+        """It quotes none of the `private_values`."""
+        cassette, turns = self._cassette, self._cassette.turns or []
+        shown = partial(_shown, private_values)
+        return Report(
+            privacy=_PRIVACY[cassette.privacy],
+            calls=len(cassette.calls),
+            turns=len(turns),
+            digests=sum(bool(c.digest) for c in cassette.calls)
+            + sum(bool(t.digest) for t in turns),
+            header=[f"{shown(field)}: {shown(value)}" for field, value in self._header],
+            own_words=list(dict.fromkeys(map(shown, self._own_words))),
+            fields=[
+                FieldSummary(shown(field), len(seen), self._samples(seen, private_values))
+                for field, seen in sorted(self._values.items())
+            ],
+        )
+
+    def _samples(self, seen: Iterable[object], private_values: Container[str]) -> list[str]:
+        if self._cassette.privacy == "kept-text":
+            return [_shown(private_values, value, _without_fixed_lines) for value in seen]
+        samples = (_shown(private_values, value, _gist) for value in islice(seen, _SAMPLES))
+        return [clipped(text, _SAMPLE_LENGTH) for text in samples]
 
 
 def _stated_in(part: Part) -> Iterator[tuple[JsonPath, Any]]:
     """What a part holds beside the server's answer and the file's own bookkeeping."""
-    members = {key: value for key, value in part.members.items() if key not in _ANSWER}
-    for path, value in walk(members, into_text=True):
+    for path, value in walk(part.stated, into_text=True):
         if path and not _is_bookkeeping(part, path):
-            yield path, _unless_secret(field_name(path), value)
-
-
-def _own_words(part: Part, numbers: NumberCheck, known: set[str]) -> Iterator[str]:
-    for path, value in _stated_in(part):
-        key, hiding = path[-1], numbers.in_field(part, path)
-        if isinstance(key, str) and key not in known and "arguments" in path[:-1]:
-            yield _shown(key, hiding)
-        if type(value) in _SCALARS:
-            yield _shown(value, hiding)
-
-
-def _collect_answer(
-    part: Part, hiding: _Hiding, known: set[str], values: dict[str, dict[object, _Hiding]]
-) -> None:
-    """A key that no schema has may be data itself, so it is listed even if it has no value."""
-    answer = [part.members.get(key) for key in _ANSWER]
-    for field, scalars in values_by_field(answer).items():
-        if is_secret_key(field):
-            scalars = [_unless_secret(field, value) for value in scalars]
-        stated = {value: hiding for value in scalars if type(value) in _SCALARS}
-        if stated or field not in known:
-            values[field] |= stated
-
-
-def _unless_secret(field: str, value: object) -> object:
-    return _HIDDEN if type(value) in _SCALARS and is_secret_member(field, value) else value
+            yield path, value
 
 
 def _is_bookkeeping(part: Part, path: JsonPath) -> bool:
@@ -134,23 +127,17 @@ def _is_bookkeeping(part: Part, path: JsonPath) -> bool:
     return False
 
 
-def _summary(field: str, seen: dict[object, _Hiding], *, in_full: bool) -> FieldSummary:
-    chosen = seen.items() if in_full else islice(seen.items(), _SAMPLES)
-    samples = [_shown(_what_it_says(value, in_full=in_full), hiding) for value, hiding in chosen]
-    if not in_full:
-        samples = [text[:_SAMPLE_LENGTH] + "…" * (len(text) > _SAMPLE_LENGTH) for text in samples]
-    return FieldSummary(_shown(field), len(seen), samples)
+def _without_fixed_lines(text: str) -> str:
+    """Such as the sentences before every hit."""
+    return "\n".join(line for line in text.split("\n") if line and not is_fixed_text(line)) or text
 
 
-def _what_it_says(value: object, *, in_full: bool) -> object:
-    """Without the sentences before every hit, nor fields that would fill a short sample."""
-    if not isinstance(value, str):
-        return value
-    lines = [line for line in value.split("\n") if line and not is_fixed_text(line)]
-    text = "\n".join(lines) or value
-    return text if in_full or "**snippet:**" not in text else _AROUND_A_HIT.sub("", text)
+def _gist(text: str) -> str:
+    """Also without a hit's fields, which would fill a short sample."""
+    text = _without_fixed_lines(text)
+    return _AROUND_A_HIT.sub("", text) if "**snippet:**" in text else text
 
 
-def _shown(value: object, hiding: _Hiding = None) -> str:
-    text = value if isinstance(value, str) else json.dumps(value)
-    return _HIDDEN if detect(text, also=hiding) else " ".join(text.split())
+def _shown(private_values: Container[str], value: object, cut: Callable[[str], str] = str) -> str:
+    text = str(value)
+    return _HIDDEN if text in private_values else " ".join(cut(text).split())

@@ -1,7 +1,7 @@
 """`harness check`."""
 
-from workiq_harness.checking.findings import findings_in
-from workiq_harness.checking.report import Report, report_on
+from workiq_harness.checking.examining import findings_and_report, findings_in
+from workiq_harness.checking.report import Report
 from workiq_mock.cassette.files import load_cassette
 from workiq_mock.errors import BadInput
 from workiq_mock.terminal import counted, notice, printable
@@ -11,14 +11,17 @@ def check_cassette(name: str, *, allow_text: bool, report: bool) -> int:
     """Gives an exit status and raises nothing, so that the next file is checked too."""
     try:
         cassette = load_cassette(name)
-        findings = findings_in(name, cassette, allow_text=allow_text)
+        if report:
+            findings, holdings = findings_and_report(name, cassette, allow_text=allow_text)
+        else:
+            findings, holdings = findings_in(name, cassette, allow_text=allow_text), None
     except BadInput as error:
         notice(f"error: {error}")
         return error.exit_status
     for line in list(map(str, findings)) or [f"ok, {counted(len(cassette.calls), 'call')}"]:
         print(printable(f"{name}: {line}"))
-    if report:
-        print(printable(_as_text(report_on(name, cassette))))
+    if holdings:
+        print(printable(_as_text(holdings)))
     return int(bool(findings))
 
 

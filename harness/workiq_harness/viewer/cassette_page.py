@@ -9,8 +9,7 @@ from msgspec.structs import replace
 
 from workiq_contract import JsonObject
 from workiq_contract.credits import DEFAULT_RATES
-from workiq_harness.checking.findings import findings_in
-from workiq_harness.checking.report import report_on
+from workiq_harness.checking.examining import findings_and_report
 from workiq_harness.viewer.calls import call_row
 from workiq_harness.viewer.page import render
 from workiq_harness.viewer.records import Record
@@ -23,7 +22,8 @@ from workiq_mock.cassette.readable import unfold
 
 def cassette_page(name: str, title: str) -> bytes:
     cassette = load_cassette(name)
-    review = Review(findings_in(name, cassette))  # comes first, since it names any damage
+    findings, report = findings_and_report(name, cassette)  # first, since it names any damage
+    review = Review(findings)
     with open(locate(name), "rb") as file:
         checksum = hashlib.file_digest(file, "sha256").hexdigest()
     calls_by_tool = Counter(call.tool for call in cassette.calls)
@@ -33,7 +33,7 @@ def cassette_page(name: str, title: str) -> bytes:
         cassette=cassette,
         checksum=checksum,
         review=review,
-        report=report_on(name, cassette),
+        report=report,
         calls_by_tool=calls_by_tool,
         credits=DEFAULT_RATES.total(calls_by_tool),
         calls=map(review.marked, _call_rows(cassette)),
