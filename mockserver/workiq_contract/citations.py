@@ -11,7 +11,7 @@ NUMBERED_LINK = re.compile(r"\[(\d{1,4})\]\((https?://(?:[^\s()]|\([^\s()]*\))+)
 """`[1](url#a1b2c3)`, as `ask` writes it."""
 CITATION = re.compile(f"{MARKER.pattern}|{NUMBERED_LINK.pattern}")
 
-_LOOSE_MARKERS = re.compile(r"\[\^?h\d{1,4}(?:[,; ]{1,3}\^?h\d{1,4})*\](?!\()")
+_LOOSE_MARKERS = re.compile(r"\[(?:\^?h|\^i)\d{1,4}(?:[,; ]{1,3}\^?[hi]\d{1,4})*\](?!\()")
 _REFERENCE_KEY = re.compile(r"#([0-9a-f]{6})$")
 
 
@@ -45,7 +45,7 @@ class Citation(Struct, frozen=True):
 def with_plain_markers(text: str) -> str:
     """Models also write `[h1]` and `[^h1, ^h2]`."""
     return _LOOSE_MARKERS.sub(
-        lambda loose: "".join(f"[^{name}]" for name in re.findall(r"h\d+", loose[0])), text
+        lambda loose: "".join(f"[^{name}]" for name in re.findall(r"[hi]\d+", loose[0])), text
     )
 
 

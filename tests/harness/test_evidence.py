@@ -48,6 +48,15 @@ def ask(harness, tmp_path):
 class TestCitations:
     TWO = (search("date", "It ships in May."), search("owner", "Ola owns it."))
 
+    def test_a_fetched_item_with_no_link_is_cited_and_renumbers_nothing(self, ask):
+        mails = {"value": [{"id": "AAMk1", "subject": "Lunch"}, {"id": "AAMk2", "subject": "Oslo"}]}
+        listed = build_fetch(NOVEMBER, [found_entry(mails)])
+        calls = [recording("fetch", {"entityUrls": ["/me/messages"]}, listed), self.TWO[0]]
+        answer = json.loads(ask(calls, "Oslo [^i2], in May [^h1].", "--json").out)
+        cited = [(each["title"], each["url"], each["call"]) for each in answer["citations"]]
+        assert (cited, answer["unresolved"]) == ([("Oslo", None, 1), ("Plan", PLAN, 2)], [])
+        assert "[1] Oslo" in ask(calls, "Oslo [^i2].").out
+
     def test_two_passages_of_one_document_each_have_a_number_and_a_call(self, ask):
         assert ask(self.TWO, "Ola [^h2], May [^h1], Ola [^h2].").out.splitlines()[:9] == [
             "Ola [1], May [2], Ola [1].",

@@ -1,6 +1,7 @@
 """Gives every source an id of its own, and turns a model's markers into numbers."""
 
 import re
+from collections import Counter
 from collections.abc import Hashable
 
 from workiq_contract.citations import CITATION, Source, split_reference, with_plain_markers
@@ -24,15 +25,18 @@ class Sources:
         self._by_url: dict[str, Passage] = {}
         self._identities: dict[str, Hashable] = {}
         self._results = 0
+        self._counts: Counter[str] = Counter()
 
     def begin_result(self) -> None:
         """What is added from now on comes from another call."""
         self._results += 1
 
-    def add(self, source: Source, text: str = "") -> Passage:
+    def add(self, source: Source, text: str = "", series: str = "h") -> Passage:
+        """Ids are counted within their `series`, so one series never renumbers another."""
+        self._counts[series] += 1
         known = self._by_url.get(source.url or "")
         passage = Passage(
-            id=f"h{len(self._by_id) + 1}",
+            id=f"{series}{self._counts[series]}",
             title=source.title or (known.title if known else ""),
             url=source.url,
             label=source.label or (known.label if known else None),  # `fetch` shows no labels

@@ -7,6 +7,7 @@ from workiq_contract.results import UnexpectedShape, text_of
 from workiq_harness.agent.calling import Outcome
 from workiq_harness.agent.citing import Sources
 from workiq_harness.agent.presenting import Presented, places_in, present
+from workiq_harness.agent.unlinked_items import unlinked_items
 from workiq_harness.agent.workspace import Workspace
 from workiq_harness.models.abridging import abridged
 from workiq_harness.models.fence import untrusted, with_aid, without_aid
@@ -39,6 +40,10 @@ class Conversation:
         if len(text) > LARGE_RESULT_CHARACTERS:
             aid = f"The whole result, shortened:\n{abridged(text, _OUTLINE_CHARACTERS)}"
             text = self.workspace.put_aside(text, _PREVIEW_CHARACTERS, places_in(text, passages))
+        if outcome.failure is None and outcome.result is not None:
+            unlinked = unlinked_items(outcome.result, self.sources)
+            aid = "\n".join(filter(None, (aid, unlinked.text)))
+            passages = [*passages, *unlinked.passages]
         failed = outcome.failure is not None
         shown = f"Error: the call failed.\n{untrusted(text)}" if failed else untrusted(text)
         shown = with_aid(shown, aid)

@@ -34,8 +34,12 @@ def graph_source(item: object) -> Source | None:
     if not isinstance(item, dict):
         return None
     url = item.get("webLink") or item.get("webUrl")
-    title = item.get("subject") or item.get("name") or item.get("displayName") or ""
-    return Source(id=url, title=str(title), url=url) if isinstance(url, str) else None
+    return Source(id=url, title=title_of(item), url=url) if isinstance(url, str) else None
+
+
+def title_of(item: JsonObject) -> str:
+    titles = (item.get(name) for name in ("subject", "name", "displayName", "title"))
+    return str(next(filter(None, titles), ""))
 
 
 def _citable(tool: str, result: JsonObject) -> tuple[str, Sequence[Source]]:
