@@ -12,7 +12,6 @@ from starlette.types import Receive, Scope, Send
 from workiq_contract.graph_paths import split_path
 from workiq_contract.graph_service import ME_NEEDS_USER, VERSIONS
 from workiq_contract.service import LOGIN_ORIGIN
-from workiq_mock.limits import nests_too_deep
 from workiq_mock.mock import Mock
 from workiq_mock.pipeline.calls import Cancellation, GraphRequest, HttpRefusal, Pending
 from workiq_mock.sign_in.scopes import GRAPH_APP_ID
@@ -21,6 +20,7 @@ from workiq_mock.transports.graph import translation
 from workiq_mock.transports.graph.batches import BATCH_PATH, answer_batch
 from workiq_mock.transports.graph.translation import Answer, failure
 from workiq_mock.transports.http import Exchange
+from workiq_mock.transports.json_bodies import COMPRESSED, TOO_LARGE, is_compressed, read_json
 
 _CHALLENGE = (
     f'Bearer realm="", authorization_uri="{LOGIN_ORIGIN}/common/oauth2/authorize", '
@@ -48,11 +48,15 @@ class GraphApp:
             return translation.refused(user)
         if sent.version not in VERSIONS:
             return failure(404, "ResourceNotFound", f"Invalid version: {sent.version}")
-        if "content-encoding" in sent.headers:  # Microsoft's clients then send it uncompressed
-            return failure(415, "UnsupportedMediaType", "The mock reads no compressed body.")
+        if is_compressed(exchange.headers):  # Microsoft's clients then send it uncompressed
+            return failure(415, "UnsupportedMediaType", COMPRESSED)
         body = await exchange.body()
         if body is None:
-            return failure(413, "RequestEntityTooLarge", "The request is too large.")
+            return failure(413, "RequestEntityTooLarge", TOO_LARGE)
+        try:
+            decoded = _decoded(sent, body)
+        except ValueError as error:
+            return failure(400, "BadRequest", f"Unable to read JSON request payload. {error}.")
         cancellation = Cancellation()
         serve: Callable[[GraphRequest, Any], Answer] = partial(self._call, user, cancellation)
         if sent.method == "POST" and split_path(sent.url).plain_resource == BATCH_PATH:
@@ -60,7 +64,7 @@ class GraphApp:
 
         def work(_: object) -> Answer | Exception:
             try:
-                return serve(sent, _decoded(body))
+                return serve(sent, decoded)
             except Exception as error:  # it is raised where the request waits
                 return error
 
@@ -95,13 +99,14 @@ def _request_in(scope: Scope) -> GraphRequest:
     return GraphRequest(scope["method"], version.lower(), url, headers)
 
 
-def _decoded(body: bytes) -> Any:
-    """JSON, or else the text, which whatever answers the path may refuse."""
+def _decoded(sent: GraphRequest, body: bytes) -> Any:
+    """JSON, or else the text of an upload, which whatever answers the path may refuse."""
     try:
-        value = msgspec.json.decode(body) if body else None
-    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return read_json(body)
+    except ValueError:
+        if "json" in sent.headers.get("content-type", "") or body.lstrip().startswith((b"{", b"[")):
+            raise
         return body.decode(errors="replace")
-    return body.decode() if nests_too_deep(value) else value
 
 
 def _response(sent: GraphRequest, answer: Answer) -> Response:

@@ -61,7 +61,7 @@ def test_a_bad_stub_or_fault_is_named_and_changes_nothing(client, path, body, re
     [
         (b'{"user": ', "truncated"),
         (b"{user: 1}", "malformed"),
-        (b'{"user": "\xe9"}', "can't decode"),
+        (b'{"user": "\xe9"}', "Send it as UTF-8"),
         (b"[" * 200 + b"]" * 200, "limit of 128 levels"),
         (b"[" * 100_000, "limit of 128 levels"),
     ],

@@ -23,9 +23,9 @@ def offline(*cassettes, **options):
     return OfflineMock(options, CallLog())
 
 
-class _InProcess(httpx.BaseTransport):
-    def __init__(self, mock):
-        self._transport = httpx.ASGITransport(http_app(mock))
+class InProcess(httpx.BaseTransport):
+    def __init__(self, app):
+        self._transport = httpx.ASGITransport(app)
 
     def handle_request(self, request):
         async def exchange():
@@ -38,7 +38,7 @@ class _InProcess(httpx.BaseTransport):
 
 @contextmanager
 def in_process(mock):
-    with httpx.Client(transport=_InProcess(mock), base_url="http://localhost") as http:
+    with httpx.Client(transport=InProcess(http_app(mock)), base_url="http://localhost") as http:
         yield Chat(http, f"http://localhost/{mock.secret or ''}".rstrip("/"), mock)
 
 

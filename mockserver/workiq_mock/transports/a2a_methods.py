@@ -204,7 +204,9 @@ async def _read_call(request: _Request) -> tuple[str, Any]:
     try:
         call = await chat.json_body(request.exchange)
     except ValueError as error:
-        raise ProtocolError(PARSE_ERROR, f"Not JSON: {error}") from None
+        raise ProtocolError(PARSE_ERROR, f"Cannot read the body: {error}.") from None
+    if isinstance(call, list):
+        raise ProtocolError(INVALID_REQUEST, "A2A takes no batch. Send each request by itself.")
     call = call if isinstance(call, dict) else {}
     request.id = call["id"] if type(call.get("id")) in (int, str) else None
     if call.get("jsonrpc") != "2.0" or request.id is None or type(call.get("method")) is not str:

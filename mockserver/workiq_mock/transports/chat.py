@@ -19,12 +19,11 @@ from workiq_contract.errors import Cause
 from workiq_contract.results import UnexpectedShape, text_of
 from workiq_contract.results.ask import AskAnswer, read_ask
 from workiq_contract.service import REQUIRED_SCOPES
-from workiq_contract.surrogates import decode_mending
 from workiq_contract.tools import current_name
 from workiq_mock.errors import INTERNAL_ERROR, HarnessError, Refused
-from workiq_mock.limits import MAX_MESSAGE_BYTES
 from workiq_mock.pipeline.calls import Cancellation, HttpRefusal, IncomingCall, Pending, Reply
 from workiq_mock.transports.http import Exchange, Served
+from workiq_mock.transports.json_bodies import COMPRESSED, TOO_LARGE, is_compressed, read_json
 
 OPEN_STREAM_AFTER_SECONDS = 1.0
 """Until then a stream's status stays open, so that a refusal can still have its own."""
@@ -220,12 +219,10 @@ async def json_body(exchange: Exchange) -> Any:
     except ConnectionError:
         raise Cut from None
     if body is None:
-        reason = f"The request is larger than the limit of {MAX_MESSAGE_BYTES >> 20} MiB."
-        raise Failed(413, "RequestEntityTooLarge", reason, at_the_gateway=True)
-    try:
-        return decode_mending(msgspec.json.decode, body) if body else None
-    except RecursionError:
-        raise ValueError("it is nested too deeply") from None
+        raise Failed(413, "RequestEntityTooLarge", TOO_LARGE, at_the_gateway=True)
+    if is_compressed(exchange.headers):
+        raise Failed(415, "UnsupportedMediaType", COMPRESSED, at_the_gateway=True)
+    return read_json(body)
 
 
 def encode(value: Any) -> bytes:

@@ -128,7 +128,7 @@ def _question_in(request: rest.ChatRequest) -> Question:
     if not request.message.text.strip():
         raise _bad_request("`message.text` is empty.")
     if find_zone(zone) is None:
-        raise _bad_request(f"`locationHint.timeZone` must be like Europe/Oslo, not {zone!r}.")
+        raise _bad_request(f"`locationHint.timeZone` must be like Europe/Oslo, not {zone[:80]!r}.")
     # `ask` has no other place for context, and without it two different calls would be one.
     context = [
         f"{each.description}: {each.text}" if each.description else each.text

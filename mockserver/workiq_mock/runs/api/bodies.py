@@ -1,6 +1,5 @@
 """What requests and replies hold. The OpenAPI description is made from these types."""
 
-import json
 from datetime import datetime
 from typing import Annotated, Any, TypeVar
 
@@ -11,12 +10,11 @@ from workiq_contract import JsonObject
 from workiq_contract.citations import Label
 from workiq_contract.credits import Credits
 from workiq_contract.results.retrieve_builder import ENTITY_TYPES, Found
-from workiq_contract.surrogates import decode_mending
 from workiq_mock.errors import BadInput
-from workiq_mock.limits import MAX_NESTING, check_nesting
 from workiq_mock.options import MockOptions
 from workiq_mock.outcomes import AnyChange, MailChange
 from workiq_mock.runs.api import MAX_CASSETTES
+from workiq_mock.transports.json_bodies import read_json
 
 _Body = TypeVar("_Body", bound=Struct)
 
@@ -170,13 +168,9 @@ class Refusal(Struct, kw_only=True):
 
 
 def read_body(data: bytes, kind: type[_Body]) -> _Body:
-    """In whichever Unicode encoding a shell or an editor left it. No body counts as `{}`."""
+    """No body counts as `{}`."""
     try:
-        utf8 = data.decode(json.detect_encoding(data)).encode()
-        plain = decode_mending(msgspec.json.decode, utf8.strip() or b"{}")
-        check_nesting(plain)
-    except RecursionError:
-        raise BadInput(f"The body nests deeper than the limit of {MAX_NESTING} levels.") from None
+        plain = read_json(data, if_empty={})
     except ValueError as error:
         raise BadInput(f"Cannot read the body: {error}.") from None
     try:
