@@ -91,12 +91,13 @@ def _of_the_answer(task: Task, answer: str | Answer, scene: Scene) -> Iterator[F
         yield Failure("no_answer", "The agent said nothing.")
         return
     if isinstance(answer, str):
-        invented, links = scene.run.unresolved_citations(text), []
+        invented, links, titles = scene.run.unresolved_citations(text), [], ""
     else:
         invented, links = answer.unresolved, [each.url for each in answer.citations if each.url]
+        titles = "".join(f"\nSource: {each.title}" for each in answer.citations if not each.url)
     if invented:
         yield Failure("invented_source", f"No call returned the source {_first_of(invented)}.")
-    cited, prose = cited_in(text, scene, links), prose_of(text)
+    cited, prose = cited_in(text + titles, scene, links), prose_of(text)
     yield from _facts(task, Statement(prose, task.question, scene.reader))
     own_words = Statement(without_titles(prose, cited), task.question, scene.reader)
     for value in task.wrong:
