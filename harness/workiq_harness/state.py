@@ -1,6 +1,7 @@
 """The user's state folder, which holds what must never be in a project."""
 
 import os
+import sys
 from pathlib import Path
 
 import platformdirs
@@ -28,6 +29,16 @@ def state_folder(*parts: str) -> Path:
     return folder
 
 
+def create_private_file(path: Path) -> None:
+    """An empty one that only the user can open, if there is none, whoever can open its folder."""
+    if sys.platform == "win32":
+        from workiq_harness.access_lists import create_for_user_only
+
+        create_for_user_only(path)
+    else:
+        os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
+
+
 class PrivateLog:
     """An append-only file of lines that only the user can read.
 
@@ -36,8 +47,8 @@ class PrivateLog:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
-        self._descriptor = os.open(path, flags, 0o600)
+        create_private_file(path)
+        self._descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0))
 
     def append(self, line: bytes) -> None:
         # The newline comes first, so that a line torn by a full disk cannot spoil the next.

@@ -11,7 +11,10 @@ from contextlib import contextmanager, suppress
 from workiq_mock.errors import HarnessError
 
 INTERRUPTED = 130
-STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+# Ctrl-Break is the one request to stop that Windows lets a program send to a child of its own.
+STOP_SIGNALS = [
+    getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)
+]
 
 # Control characters other than tab and newline, and the overrides that reorder text on screen.
 _UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
@@ -68,6 +71,8 @@ def run_command(command: Callable[[], int]) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # MCP clients stop their servers with SIGTERM, which deserves the same clean-up as Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if sys.platform == "win32":
+        signal.signal(signal.SIGBREAK, signal.default_int_handler)
     try:
         status = command()
         sys.stdout.flush()

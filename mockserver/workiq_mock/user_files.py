@@ -5,6 +5,7 @@ import json
 import os
 import re
 import sys
+import time
 from contextlib import suppress
 from typing import BinaryIO
 
@@ -12,6 +13,7 @@ from workiq_mock.errors import BadInput
 from workiq_mock.limits import MAX_FILE_BYTES
 
 _PIECE_BYTES = 2**16
+_READER_SECONDS = 2.0
 
 
 def read_utf8(path: str | os.PathLike[str]) -> bytes:
@@ -90,14 +92,30 @@ def replace_file(path: str | os.PathLike[str], data: bytes) -> None:
             return
         os.makedirs(os.path.dirname(target), exist_ok=True)
         _write_new_file(draft, data)
-        with suppress(FileNotFoundError):
-            os.chmod(draft, os.stat(target).st_mode)
-        os.replace(draft, target)
+        if sys.platform != "win32":  # where the only mode is read-only, and bars the clearing up
+            with suppress(FileNotFoundError):
+                os.chmod(draft, os.stat(target).st_mode)
+        move_over(draft, target)
     except OSError as error:
         raise BadInput(f"Cannot write {path}: {error.strerror}") from None
     finally:
         with suppress(OSError):
             os.remove(draft)
+
+
+def move_over(source: str | os.PathLike[str], target: str | os.PathLike[str]) -> None:
+    """Windows cannot replace a file that is open, so this waits for a reader or a virus scanner."""
+    deadline = time.monotonic() + _READER_SECONDS
+    while True:
+        try:
+            return os.replace(source, target)
+        except PermissionError as error:
+            if sys.platform != "win32":
+                raise
+            if time.monotonic() > deadline:
+                reason = "another program has it open, or it is read-only"
+                raise PermissionError(error.errno, reason, os.fspath(target)) from None
+            time.sleep(0.02)
 
 
 def remove_drafts(path: str | os.PathLike[str]) -> None:

@@ -181,7 +181,7 @@ def test_nothing_of_the_tenant_is_printed(harness, form):
     new[2] = {**new[2], "error": {"code": -32603, "message": "Osprey broke"}}
     del new[2]["result"]
     Path("tenant.json").write_text(json.dumps({"format": 1, "calls": new}), encoding="utf-8")
-    chatty = "import sys, workiq_mock.cli as c; print('Osprey', file=sys.stderr); c.main()"
+    chatty = 'import sys, workiq_mock.cli as c; print("Osprey", file=sys.stderr); c.main()'
     command = shlex.join([sys.executable, "-c", chatty, "tenant.json"])
 
     run = harness("verify", old, "--command", command, *form)

@@ -1,7 +1,6 @@
 """`harness eval -- PROGRAM`."""
 
 import json
-import signal
 import socket
 import subprocess
 import sys
@@ -11,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from support.processes import INTERRUPTIBLE, ask_to_stop, press_ctrl_c
 from support.servers import HARNESS
 
 
@@ -115,7 +115,6 @@ def test_the_time_limit_ends_a_program_and_its_children(evaluate, listener):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(sys.platform == "win32", reason="an ended process no longer has children there")
 def test_what_a_program_leaves_running_is_ended(evaluate, listener):
     (trial,) = evaluate(f"leave {port_of(listener)}").trials
     assert trial["status"] == "passed"
@@ -132,14 +131,13 @@ def test_odd_output_is_read_and_endless_output_is_cut(evaluate):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
-def test_an_interrupted_run_keeps_what_it_has(tasks, program, listener, name):
+@pytest.mark.parametrize("interrupt", [press_ctrl_c, ask_to_stop])
+def test_an_interrupted_run_keeps_what_it_has(tasks, program, listener, interrupt):
     file = tasks("say A heron.", f"hang {port_of(listener)}", "say A heron.")
     command = [*HARNESS, "eval", file, "--json", "-j", "1", "-o", "report.json", *program]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, **INTERRUPTIBLE) as process:
         connection, _ = listener.accept()
-        process.send_signal(getattr(signal, name))
+        interrupt(process)
         printed, _ = process.communicate(timeout=60)
     report = json.loads(printed)
     assert (process.returncode, report["finished"]) == (130, False)

@@ -162,7 +162,7 @@ def test_a_server_that_is_not_there_is_explained(harness):
         (["ask", " "], "The question is empty"),
         (["ask", "x" * 12_001], "limit of 12,000 characters"),
         (["ask", "q", "--command", "no-such-server"], "no such program"),
-        (["ask", "q", "--command", "'open"], "No closing quotation"),
+        (["ask", "q", "--command", '"open'], "No closing quotation"),
         (["ask", "q", "--url", "localhost:80"], "not an http:// or https:// URL"),
         (["ask", "q", "--local", "--remote"], "not allowed with"),
         (["ask", "q", "--remote", "--fault", "throttled"], "do not apply to this target"),

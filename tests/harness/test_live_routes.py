@@ -13,6 +13,7 @@ import pytest
 from support.cassettes import text
 from support.loopback import callback_port, guarded
 from support.model import scripted_model
+from support.permissions import is_private
 from support.recording import everything_on_disk, tenant
 from support.servers import HARNESS
 from workiq_contract.service import CALLBACK_PORT
@@ -158,7 +159,7 @@ def test_each_fault_ends_in_recovery_or_names_its_cause(harness, service, route,
 def test_login_lasts_until_logout(harness, service, tmp_path):
     service()
     assert "Signed in as alex@larkspur.example" in harness("login", "--device-code").err
-    assert (tmp_path / "tokens.json").stat().st_mode & 0o777 == 0o600
+    assert is_private(tmp_path / "tokens.json")
     outcome = harness("tools", "--remote", "--device-code")
     assert (outcome.status, outcome.err) == (0, "")
     assert "Signed out" in harness("logout").err

@@ -6,7 +6,6 @@ import json
 import os
 import re
 import shlex
-import signal
 import subprocess
 import threading
 from contextlib import asynccontextmanager
@@ -17,6 +16,7 @@ from hypothesis import strategies as st
 
 from support.cassettes import text
 from support.model import offered, scripted_model, tool_results
+from support.processes import INTERRUPTIBLE, posix_only, press_ctrl_c
 from support.recording import tenant
 from support.servers import HARNESS, MOCK, script
 from workiq_contract import errors
@@ -288,13 +288,14 @@ def test_chat_remembers_and_a_flow_holds_every_question(tmp_path):
     ] == list("abc")
 
 
-@pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
 def test_ctrl_c_stops_a_run_cleanly_and_saves_the_flow(tmp_path):
     argv = [*HARNESS, "ask", "Who?", "--fault", "timeout", "--flow", tmp_path / "f.json"]
-    with subprocess.Popen(argv, stderr=subprocess.PIPE, encoding="utf-8") as process:
+    with subprocess.Popen(
+        argv, stderr=subprocess.PIPE, encoding="utf-8", **INTERRUPTIBLE
+    ) as process:
         while "call 1" not in (line := process.stderr.readline()):
             assert line
-        process.send_signal(signal.SIGINT)
+        press_ctrl_c(process)
         said = process.stderr.read()
     assert (process.returncode, "Traceback" in said) == (130, False)
     asked, _, call, answer = load_flow(tmp_path / "f.json").events
@@ -366,9 +367,10 @@ def test_a_users_function_cannot_spoil_the_run(harness, tmp_path):
     ]
 
 
+@posix_only("needs a pseudo-terminal")
 @pytest.mark.parametrize(("typed", "is_sent"), [(b"y\n", True), (b"\n", False)])
 def test_a_write_is_confirmed_at_a_terminal(typed, is_sent):
-    keyboard, terminal = pytest.importorskip("pty").openpty()
+    keyboard, terminal = os.openpty()
     os.write(keyboard, typed)
     with scripted_model([SEND], "Done.") as model:
         argv = [*HARNESS, "ask", "Send", "--allow-writes", "--cassette", "builtin:errors"]

@@ -16,7 +16,7 @@ from workiq_contract.profiles import NOVEMBER
 from workiq_contract.results.retrieve_builder import Found, build_retrieval
 from workiq_harness.agent.flow import load_flow
 
-pty = pytest.importorskip("pty")
+pty = pytest.importorskip("pty", reason="needs a pseudo-terminal")
 
 LAUNCH = ["What did Sarah say about the launch date?", "--cassette", "builtin:launch"]
 LINK = r"\x1b\]8;[^;]*;(.*?)\x1b\\"

@@ -8,7 +8,8 @@ import httpx
 import pytest
 
 from support.cassettes import recording, tool_call, write_cassette
-from support.hosts import ME, posix_only, post_call
+from support.hosts import ME, post_call
+from support.processes import posix_only
 from support.servers import HARNESS, MOCK, http_server, over_stdio
 
 ASK = tool_call("ask", {"question": "When?"})
@@ -32,7 +33,7 @@ def test_the_end_of_stdin_saves_every_call_even_after_a_miss(command, cassette, 
     assert (done.returncode, saved(path)) == (1, [("ask", "cassette"), ("fetch", "miss")])
 
 
-@posix_only
+@posix_only("on Windows no signal ends a wait on a pipe")
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_saves_them(stop, cassette, tmp_path):
     argv = [*MOCK, cassette, "--calls", tmp_path / "calls.json"]
@@ -45,7 +46,6 @@ def test_a_signal_saves_them(stop, cassette, tmp_path):
     assert saved(tmp_path / "calls.json") == [("ask", "cassette")]
 
 
-@posix_only
 @pytest.mark.slow
 def test_an_http_server_saves_them_too(tmp_path):
     with (

@@ -6,7 +6,8 @@ import subprocess
 import jwt
 import pytest
 
-from support.hosts import address_in, posix_only, post_call, result_of, serve_on
+from support.hosts import address_in, post_call, result_of, serve_on
+from support.processes import posix_only
 from workiq_contract.service import RESOURCE_URI, SCOPE
 from workiq_harness.programs.host import MockHost
 
@@ -71,7 +72,7 @@ def test_no_managed_identity_is_left_to_find(host, serve, base, credential):
 
 
 @pytest.mark.slow
-@posix_only
+@posix_only("its stand-in for `az` is a shell script")
 @pytest.mark.parametrize("allowed", ["mine.openai.azure.com", "api.example"])
 def test_the_real_az_is_asked_only_for_an_allowed_azure_model(tmp_path, allowed):
     real = tmp_path / "az"

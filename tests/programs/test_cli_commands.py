@@ -11,7 +11,8 @@ from types import SimpleNamespace
 import pytest
 
 from support.cassettes import recording, request, tool_call, write_cassette
-from support.hosts import ME, QUESTION, harness, posix_only
+from support.hosts import ME, QUESTION, harness
+from support.processes import posix_only
 from support.sandbox import Tenant
 from workiq_contract.results.ask import build_ask
 from workiq_harness.programs.shims import client
@@ -252,7 +253,7 @@ def test_fetch_blob_saves_where_the_program_is(shim, tmp_path, monkeypatch):
     assert (blocked.returncode, blocked.stdout) == (1, "")
 
 
-@posix_only
+@posix_only("needs a pseudo-terminal")
 @pytest.mark.slow
 def test_a_terminal_gets_a_prompt(host, serve):
     keyboard, terminal = os.openpty()

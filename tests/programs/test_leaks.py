@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from support.hosts import posix_only
 from support.loopback import guarded
 from support.namespace import isolated_harness
+from support.processes import ON_WINDOWS, bare_environment, posix_only
 from support.servers import HARNESS
 from workiq_contract.service import CLI_VERSION
 from workiq_harness.programs.escapes import kept_in_run
@@ -22,7 +22,7 @@ from workiq_mock.errors import BadInput
 from workiq_mock.options import MockOptions
 from workiq_mock.pipeline.log import CallLog
 
-pytestmark = posix_only
+needs_sh = posix_only("runs `env` or `sh`")
 needs_node = pytest.mark.skipif(not shutil.which("npm"), reason="needs Node")
 
 PROGRAMS = Path(__file__).with_name("straying")
@@ -43,7 +43,10 @@ def project(tmp_path, monkeypatch):
         (tmp_path / name).write_text(code)
         (tmp_path / name).chmod(0o700)
     (tmp_path / "node_modules/.bin").mkdir()
-    (tmp_path / "node_modules/.bin/workiq").symlink_to(tmp_path / LAUNCHER)
+    if ON_WINDOWS:
+        (tmp_path / "node_modules/.bin/workiq.cmd").write_text(f"@node {LAUNCHER} %*")
+    else:
+        (tmp_path / "node_modules/.bin/workiq").symlink_to(tmp_path / LAUNCHER)
     monkeypatch.chdir(tmp_path)
     yield tmp_path
     assert not mark.exists()
@@ -56,7 +59,12 @@ def lines_of(ended):
 
 
 @pytest.mark.parametrize(
-    "program", [[NATIVE], ["node_modules/.bin/workiq"], ["env", "A=b", f"./{NATIVE}"]]
+    "program",
+    [
+        [NATIVE],
+        ["node_modules/.bin/workiq"],
+        pytest.param(["env", "A=b", f"./{NATIVE}"], marks=needs_sh),
+    ],
 )
 def test_a_cli_that_is_the_program_is_the_shim_and_draws_no_warning(project, capfd, program):
     assert run_program(OfflineMock(MockOptions(), CallLog()), [*program, "version"]).status == 0
@@ -73,7 +81,7 @@ def test_a_cli_that_is_the_program_is_the_shim_and_draws_no_warning(project, cap
         ("docker compose up", "inside it"),
         ("python3 -uI agent.py", "Leave out -uI"),
         ("bash agent.sh", "Write `workiq`"),
-        ("./agent.sh", "Write `workiq`"),
+        pytest.param("./agent.sh", "Write `workiq`", marks=needs_sh),
     ],
 )
 def test_a_hole_that_cannot_be_closed_is_refused_with_its_remedy(project, program, remedy):
@@ -91,6 +99,7 @@ def test_other_commands_are_left_as_they_are(program):
     assert kept_in_run(program.split(), os.environ) == program.split()
 
 
+@needs_sh
 @pytest.mark.parametrize("wrapper", [["env", "PYTHONPATH=own"], ["sh", "-c"]])
 def test_a_variable_set_on_the_command_line_keeps_the_hook(wrapper):
     command = ["PYTHONPATH=own printenv PYTHONPATH"] if "-c" in wrapper else ["printenv"]
@@ -102,8 +111,10 @@ def test_the_users_own_python_path_and_sitecustomize_still_work(host, serve, tmp
     (tmp_path / "sitecustomize.py").write_text("owner = 'the user'")
     own = {"PYTHONPATH": str(tmp_path)}
     code = "import sitecustomize, sys; print(sitecustomize.owner, sys.path[1])"
-    shown = subprocess.check_output([sys.executable, "-c", code], env=host.environment(own))
-    assert shown.decode() == f"the user {tmp_path}\n"
+    shown = subprocess.check_output(
+        [sys.executable, "-c", code], env=bare_environment(**host.environment(own))
+    )
+    assert shown.decode().strip() == f"the user {tmp_path}"
 
 
 @pytest.mark.slow

@@ -15,7 +15,7 @@ import trustme
 from starlette.requests import Request
 from starlette.responses import JSONResponse
 
-from support.hosts import QUESTION, harness, posix_only, through_proxy
+from support.hosts import QUESTION, harness, through_proxy
 from workiq_contract.results.retrieve import PAYLOAD_KEY
 from workiq_contract.service import LOGIN_ORIGIN
 from workiq_harness.models.endpoint import http
@@ -248,7 +248,6 @@ def real(tmp_path):
     model.proxy.close()
 
 
-@posix_only
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("client", "api", "name", "path"),

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from support.hosts import harness, posix_only
+from support.hosts import harness
 from support.loopback import guarded
+from support.processes import INTERRUPTIBLE, posix_only, press_ctrl_c
 from support.servers import HARNESS
 from workiq_harness.programs.running import run_program
 from workiq_mock.assembly import OfflineMock
@@ -18,16 +19,23 @@ from workiq_mock.errors import BadInput
 from workiq_mock.options import MockOptions
 from workiq_mock.pipeline.log import CallLog
 
+needs_signals = posix_only("Windows has no SIGTERM or SIGKILL")
+
 EXEC = [*HARNESS, "exec", "builtin:launch", "--"]
 SHOW_ENVIRONMENT = "import json, os; print(json.dumps(dict(os.environ)))"
+LEAVE_A_CHILD = """
+import subprocess, sys
+subprocess.Popen([sys.executable, "-S", "-c", "import time; time.sleep(600)"], stdout=sys.stdout)
+print("started")
+"""
 COUNT_SIGNALS = """
 import signal, sys, time
-signal.alarm(60)
 got = []
 for number in (signal.SIGINT, signal.SIGTERM):
     signal.signal(number, lambda number, frame: got.append(number))
 print("ready", flush=True)
-while not got:
+deadline = time.monotonic() + 60
+while not got and time.monotonic() < deadline:
     time.sleep(0.01)
 time.sleep(0.2)  # for a second one to arrive in
 sys.exit(sum(got))
@@ -50,17 +58,24 @@ def test_the_status_passes_through_and_silence_is_loud(capfd):
     assert said.out == ""
 
 
-@posix_only
-@pytest.mark.parametrize(("ending", "status"), [("exit 0", 1), ("exit 3", 3), ("kill -9 $$", 137)])
+@pytest.mark.parametrize(
+    ("ending", "status"),
+    [
+        ("exit(0)", 1),
+        ("exit(3)", 3),
+        pytest.param("os.kill(os.getpid(), 9)", 137, marks=needs_signals),
+    ],
+)
 def test_a_swallowed_miss_fails_a_run_that_would_have_passed(capfd, ending, status):
-    assert run(["sh", "-c", f"workiq ask -q unrecorded; {ending}"], "builtin:launch") == status
+    asking = "subprocess.run(['workiq', 'ask', '-q', 'unrecorded'])"
+    program = python(f"import os, subprocess; from sys import exit; {asking}; {ending}")
+    assert run(program, "builtin:launch") == status
     assert "Failed: 1 call (1 unanswered)" in capfd.readouterr().err
 
 
-@posix_only
 def test_a_call_that_was_still_hanging_is_logged_as_cancelled(tmp_path):
-    line = '{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"list_agents"}}'
-    program = ["sh", "-c", f"echo '{line}' | workiq mcp"]
+    line = b'{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"list_agents"}}\n'
+    program = python(f"import subprocess; subprocess.run(['workiq', 'mcp'], input={line})")
     assert run(program, faults=("timeout",), calls_file=tmp_path / "calls.json") == 0
     assert json.loads((tmp_path / "calls.json").read_bytes()) == [
         {
@@ -120,20 +135,22 @@ def test_an_inner_exec_comes_first(capfd):
     assert capfd.readouterr().out == "Signed in as sarah@larkspur.example.\n"
 
 
-@posix_only
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+@pytest.mark.parametrize("name", ["SIGINT", pytest.param("SIGTERM", marks=needs_signals)])
 def test_a_signal_reaches_the_program_once(tmp_path, name):
     environment = guarded() | {"TMPDIR": str(tmp_path)}
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     argv = [*EXEC, *python(COUNT_SIGNALS)]
-    with subprocess.Popen(argv, env=environment, start_new_session=True, **pipes) as process:
-        assert process.stdout.readline() == b"ready\n"
-        os.killpg(process.pid, signal.Signals[name])
+    with subprocess.Popen(argv, env=environment, **INTERRUPTIBLE, **pipes) as process:
+        assert process.stdout.readline().strip() == b"ready"
+        if name == "SIGINT":
+            press_ctrl_c(process)
+        else:
+            os.killpg(process.pid, signal.SIGTERM)
         assert process.wait(30) == signal.Signals[name]
     assert list(tmp_path.iterdir()) == []
 
 
-@posix_only
+@posix_only("needs a pseudo-terminal")
 def test_ctrl_c_at_a_terminal_reaches_the_program_once():
     keyboard, terminal = os.openpty()
     take_terminal = "import os, sys; os.login_tty(0); os.execv(sys.argv[1], sys.argv[1:])"
@@ -148,8 +165,7 @@ def test_ctrl_c_at_a_terminal_reaches_the_program_once():
         assert ran.wait(30) == signal.SIGINT
 
 
-@posix_only
 def test_what_the_program_left_running_is_ended():
     # The pipe stays open, and this call with it, for as long as the straggler lives.
-    ended = harness("exec", "builtin:launch", "--", "sh", "-c", "sleep 600 & echo started")
+    ended = harness("exec", "builtin:launch", "--", *python(LEAVE_A_CHILD))
     assert (ended.returncode, ended.stdout) == (0, "started\n")

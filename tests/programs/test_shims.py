@@ -2,17 +2,18 @@
 
 import json
 import os
+import shutil
 import subprocess
-from pathlib import Path
+import sys
 
 import pytest
 
 from support.cassettes import recording, request, tool_call, write_cassette
-from support.hosts import ME, QUESTION, address_in, posix_only, serve_on
+from support.hosts import ME, QUESTION, address_in, serve_on
+from support.processes import bare_environment, posix_only, write_program
 from workiq_contract.errors import Cause, read_failure
 from workiq_contract.results.ask import build_ask
 from workiq_harness.programs.host import MockHost
-from workiq_harness.programs.shims.launchers import batch_file
 from workiq_harness.programs.shims.npx import work_iq_arguments
 from workiq_mock.errors import BadInput
 
@@ -43,7 +44,7 @@ def test_ask_takes_its_question_as_it_was_given(serve, shim, tmp_path, arguments
     assert (ended.returncode, ended.stdout, ended.stderr) == (0, "Priya.\n", "")
 
 
-@posix_only
+@posix_only("arguments on Windows are always text")
 def test_bytes_that_are_no_text_become_text(serve, shim):
     mock = serve()
     shim("workiq", "ask", "-q", b"caf\xe9")
@@ -70,10 +71,10 @@ def test_a_failed_ask_exits_with_one(serve, shim, fault, said):
     assert said in ended.stderr
 
 
-@posix_only
 def test_ask_leaves_stdin_to_the_loop_around_it(serve, shim):
     mock = serve()
-    shim("sh", "-c", 'while read q; do workiq ask -q "$q"; done', stdin="one\ntwo\n")
+    loop = "while q := os.read(0, 3): subprocess.run(['workiq', 'ask', '-q', q.decode()])"
+    shim(sys.executable, "-S", "-c", f"import os, subprocess\n{loop}", stdin="onetwo")
     assert [call.arguments["question"] for call in mock.log.calls] == ["one", "two"]
 
 
@@ -181,17 +182,22 @@ def test_other_npx_forms_are_not_ours(line):
     assert work_iq_arguments(line.split()) is None
 
 
-@posix_only
 def test_npx_passes_on_through_nested_shims_but_never_a_work_iq_call(host, serve, tmp_path):
-    (tmp_path / "npx").write_text('#!/bin/sh\nread line; printf "[%s]" "$@" "$line"; exit 9')
-    (tmp_path / "npx").chmod(0o700)
+    show = "print(*(f'[{word}]' for word in [*sys.argv[1:], input()]), sep='', end='')"
+    write_program(tmp_path / "npx", f"import sys; {show}; sys.exit(9)")
     with MockHost() as inner:
         serve_on(inner)
         path = inner.environment(host.environment({"PATH": str(tmp_path)}))["PATH"]
 
         def npx(*arguments):
-            given = {"env": {"PATH": path}, "input": b"typed\n", "capture_output": True}
-            ended = subprocess.run(["npx", *arguments], **given, timeout=30)
+            given = {
+                "env": bare_environment(PATH=path),
+                "input": b"typed\n",
+                "capture_output": True,
+            }
+            ended = subprocess.run(
+                [shutil.which("npx", path=path), *arguments], **given, timeout=30
+            )
             return ended.returncode, ended.stdout
 
         assert npx("tsx", "a b", "", "$HOME") == (9, b"[tsx][a b][][$HOME][typed]")
@@ -199,13 +205,3 @@ def test_npx_passes_on_through_nested_shims_but_never_a_work_iq_call(host, serve
         assert npx("-c", "workiq mcp") == (2, b"")
         path = path.rpartition(os.pathsep)[0]
         assert npx("tsx") == (127, b"")
-
-
-def test_each_shim_has_a_windows_form(host):
-    folder = Path(host.environment({})["BROWSER"]).parent
-    for name in ("workiq", "npx"):
-        assert (folder / f"{name}.cmd").read_bytes().endswith(f'"{name}" %*\r\n'.encode())
-    assert (
-        batch_file([r"C:\100% & up\python.exe", "x"]) == '@"C:\\100%% & up\\python.exe" "x" %*\r\n'
-    )
-    assert batch_file(["C:\\Zoë"]).startswith("@chcp 65001")

@@ -11,10 +11,12 @@ import httpx
 import pytest
 
 from support.cassettes import request, tool_call
-from support.hosts import posix_only
 from support.odd_http_server import odd_http_server
+from support.processes import posix_only
 from support.servers import ACCEPT, HARNESS, events_in, http_server, over_stdio, script
 from workiq_harness import Connection, ConnectionFailed, UrlTarget
+
+needs_signals = posix_only("looks for a process with signal 0")
 
 PIPES = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
 CALL = tool_call("first", {}, request_id=2)
@@ -45,7 +47,7 @@ async def test_a_server_that_hangs_holds_up_neither_the_next_call_nor_the_end():
 
 
 @pytest.mark.slow
-@posix_only
+@needs_signals
 @pytest.mark.parametrize("method", STEPS)
 def test_a_stdio_client_is_told_of_the_time_out(transport, method, tmp_path):
     with odd_http_server(hangs_at=method) as server:
@@ -70,7 +72,7 @@ def test_a_recorder_that_cannot_connect_does_not_wait_for_its_client_to_go(tmp_p
 
 
 @pytest.mark.slow
-@posix_only
+@needs_signals
 def test_an_http_client_is_told_of_the_time_out(tmp_path):
     command = [*HARNESS, "record", tmp_path / "c.json", "--timeout", 4]
     with http_server([*command, "--command", hanging_at("tools/call")]) as recorder:
@@ -80,7 +82,7 @@ def test_an_http_client_is_told_of_the_time_out(tmp_path):
 
 
 @pytest.mark.slow
-@posix_only
+@needs_signals
 @pytest.mark.parametrize("method", ["initialize", "tools/call"])
 def test_no_number_of_signals_leaves_the_server_running(method, tmp_path):
     command = [*HARNESS, "record", tmp_path / "c.json", "--command", hanging_at(method)]
@@ -95,7 +97,7 @@ def test_no_number_of_signals_leaves_the_server_running(method, tmp_path):
 
 
 @pytest.mark.slow
-@posix_only
+@needs_signals
 @pytest.mark.parametrize("method", ["initialize", "tools/call"])
 def test_recording_from_pytest_times_out(method, pytester, monkeypatch):
     monkeypatch.setenv("WORKIQ_TIMEOUT", "4")

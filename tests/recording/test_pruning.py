@@ -2,7 +2,6 @@
 
 import json
 import re
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from support.cassettes import recording, tool_call, write_cassette
-from support.hosts import posix_only
+from support.processes import posix_only
 from support.recording import stored_calls
 from support.servers import HARNESS, MOCK, http_server, over_stdio
 
@@ -45,18 +44,17 @@ def test_a_client_that_makes_one_call_of_twenty(path, options, left):
     assert [len(stored_calls(Path(copy))) for copy in copies] == [20] * len(options)
 
 
-@posix_only
 def test_a_client_that_is_killed_prunes_nothing(path):
     client = f"""
 import os, subprocess, sys
-recorder = subprocess.Popen(sys.argv[1:], stdin=-1, stdout=-1, bufsize=0)
+recorder = subprocess.Popen(sys.argv[1:], stdin=-1, stdout=-1, stderr=2, bufsize=0)
 recorder.stdin.write({json.dumps(tool_call("fetch", FIRST)).encode()!r} + b"\\n")
 recorder.stdout.readline()
 os.kill(os.getpid(), 9)
 """
     argv = [sys.executable, "-c", client, *HARNESS, "record", path, "--prune"]
     killed = subprocess.run(argv, capture_output=True, timeout=60)  # until the recorder has gone
-    assert (killed.returncode, len(stored_calls(path))) == (-signal.SIGKILL, 20)
+    assert (abs(killed.returncode), len(stored_calls(path))) == (9, 20)
     assert b"since the run was interrupted" in killed.stderr
 
 
@@ -67,7 +65,12 @@ INTERRUPTED = "signal.signal(2, lambda *_: os._exit(0)); os.kill(os.getppid(), 2
     ("fault", "then", "reason"),
     [
         (None, "raise SystemExit(3)", "the run failed"),
-        pytest.param(None, INTERRUPTED, "the run was interrupted", marks=posix_only),
+        pytest.param(
+            None,
+            INTERRUPTED,
+            "the run was interrupted",
+            marks=posix_only("signals its parent alone"),
+        ),
         ("timeout:after=1", "call(timeout=0.2)", "a call was cancelled or went unanswered"),
         ("throttled:after=1", "call()", "a call failed"),
     ],

@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 import pytest
 
 from support.cassettes import text
+from support.permissions import is_private
 from support.recording import everything_on_disk, record, replay, stored_calls, tenant
 from workiq_contract import errors
 from workiq_contract.citations import Label, Source
@@ -261,7 +262,7 @@ def test_real_values_in_arguments_match_on_a_machine_with_no_key(path, monkeypat
 def test_the_key_is_private_and_decides_the_stand_ins(scrub, monkeypatch, tmp_path):
     first = scrub(page(MAIL))
     assert scrub(page(MAIL)) == first
-    assert Path(os.environ["WORKIQ_STATE_DIR"], "key").stat().st_mode & 0o777 == 0o600
+    assert is_private(Path(os.environ["WORKIQ_STATE_DIR"], "key"))
     monkeypatch.setenv("WORKIQ_STATE_DIR", str(tmp_path / "elsewhere"))
     assert items_of(scrub(page(MAIL)))[0]["id"] != items_of(first)[0]["id"]
 

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support.cassettes import recording, text, write_cassette
-from support.hosts import posix_only, result_of
+from support.hosts import result_of
+from support.processes import posix_only
 from support.runs import RemoteRun, refusal, validator_of
 from workiq_mock.runs.api.operations import OPERATIONS
 
@@ -169,7 +170,7 @@ def test_a_file_outside_is_refused_alike_whether_or_not_it_exists(client, folder
             assert message.startswith(f"{name} is outside the server's working folder")
 
 
-@posix_only
+@posix_only("making a link takes a privilege on Windows")
 def test_a_link_does_not_lead_outside(client, folder):
     (folder / "file").symlink_to("../work-private/c.json")
     (folder / "folder").symlink_to("../work-private/inner")
@@ -178,7 +179,7 @@ def test_a_link_does_not_lead_outside(client, folder):
         assert all("the server's working folder" in message for message in opening(client, name))
 
 
-@posix_only
+@posix_only("needs a named pipe in a folder")
 def test_what_is_no_file_is_not_opened(client, folder):
     os.mkfifo(folder / "pipe")
     (folder / "loop").symlink_to("loop")

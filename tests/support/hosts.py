@@ -11,6 +11,7 @@ import pytest
 
 from support.cassettes import tool_call
 from support.loopback import guarded
+from support.processes import bare_environment
 from support.sandbox import NOW
 from support.servers import ACCEPT, HARNESS
 from workiq_contract.service import MCP_URL
@@ -21,8 +22,6 @@ from workiq_mock.pipeline.log import CallLog
 
 ME = {"entityUrls": ["/me"]}
 QUESTION = {"question": "What did Sarah say about the launch date?"}
-
-posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals or sh")
 
 
 def serve_on(host, *cassettes, **options):
@@ -73,7 +72,7 @@ def shim(host, serve):
 
     def run(name, *arguments, stdin=""):
         argv = [shutil.which(name, path=path), *arguments]
-        environment = {"PATH": path, "SYSTEMROOT": os.environ.get("SYSTEMROOT", "")}
+        environment = bare_environment(PATH=path)
         return subprocess.run(
             argv, input=stdin, env=environment, capture_output=True, encoding="utf-8", timeout=30
         )

@@ -12,6 +12,7 @@ from mcp import StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 from support.official import Client
+from support.processes import INTERRUPTIBLE, ask_to_stop
 
 MOCK = [sys.executable, "-m", "workiq_mock"]
 HARNESS = [sys.executable, "-m", "workiq_harness"]
@@ -22,7 +23,9 @@ ACCEPT = {"accept": "application/json, text/event-stream"}
 def http_server(command):
     """Runs a command with `--http 0`. The process has a `.url`, and `.said` once it has ended."""
     argv = [*map(str, command), "--http", "0"]
-    with subprocess.Popen(argv, stderr=subprocess.PIPE, encoding="utf-8") as process:
+    with subprocess.Popen(
+        argv, stderr=subprocess.PIPE, encoding="utf-8", **INTERRUPTIBLE
+    ) as process:
         said = ""
         try:
             while not (url := re.search(r"http://127\.0\.0\.1:\d+\S*/mcp", said)):
@@ -32,7 +35,7 @@ def http_server(command):
             process.url = url[0]
             yield process
         finally:
-            process.terminate()
+            ask_to_stop(process)
             process.said = said + process.stderr.read()
 
 

@@ -1,7 +1,6 @@
 """`harness record`, in each of its forms."""
 
 import math
-import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -16,6 +15,7 @@ from workiq_harness.cli.keyboard import confirmation
 from workiq_harness.cli.option_groups import ProgramOptions, RecordingOptions, settings_from
 from workiq_harness.cli.questions import Interview, choose_progress
 from workiq_harness.cli.running import run_async
+from workiq_harness.cli.stdio_client import watch_client
 from workiq_harness.cli.targets import target_from
 from workiq_harness.connections.in_process import MockTarget
 from workiq_harness.errors import ConnectionFailed
@@ -112,13 +112,13 @@ def _drive(recorder: Recorder, given: RecordingOptions, settings: Settings) -> t
     try:
         if given.http is not None:
             _serve_http(recorder, given.http)
-        client = os.getppid()
+        has_client_died = watch_client()
         serve_stdio(recorder.mock, grace=None)  # a call that is under way is being paid for
     except KeyboardInterrupt:  # the usual way to stop a server
         return 0, True
     if given.prune:
         time.sleep(_DYING_SECONDS)
-    return 0, os.getppid() != client
+    return 0, has_client_died()
 
 
 def _serve_http(recorder: Recorder, port: int) -> NoReturn:

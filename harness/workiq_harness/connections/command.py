@@ -1,15 +1,15 @@
 """Any stdio server as a target."""
 
 import os
-import shlex
-import shutil
 import threading
 from collections import deque
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 
+from workiq_harness.command_lines import split_words
 from workiq_harness.connections.target import Listener, Session, Target
 from workiq_harness.errors import ConnectionFailed
+from workiq_harness.launching import ready_to_start
 from workiq_mock.errors import BadInput
 
 _LAST_WORDS_SECONDS = 0.2
@@ -18,10 +18,7 @@ _LAST_WORDS_SECONDS = 0.2
 def split_command(command: str) -> list[str]:
     """Words as a shell would split them. No shell runs."""
     try:
-        if os.name == "nt":  # where a backslash is part of a path
-            argv = [word.strip('"') for word in shlex.split(command, posix=False)]
-        else:
-            argv = shlex.split(command)
+        argv = split_words(command)
     except ValueError as error:
         raise BadInput(f"Cannot read the command {command!r}: {error}") from None
     if not argv:
@@ -43,10 +40,8 @@ class CommandTarget(Target):
         self.name = f"`{os.path.basename(self.argv[0])}`"
         self.on_stderr = on_stderr
         self.last_words: deque[str] = deque(maxlen=20)
-        self._environment = dict(os.environ if environment is None else environment)
+        self._launch = ready_to_start(self.argv, os.environ if environment is None else environment)
         self._stderr_closed = threading.Event()
-        if not shutil.which(self.argv[0], path=self._environment.get("PATH")):
-            raise BadInput(f"Cannot start {self.argv[0]!r}: no such program, or not executable.")
 
     def why_closed(self) -> ConnectionFailed:
         self._stderr_closed.wait(_LAST_WORDS_SECONDS)
@@ -61,7 +56,7 @@ class CommandTarget(Target):
         self._stderr_closed.clear()
         threading.Thread(target=self._read_stderr, args=(read_end,), daemon=True).start()
         with open(write_end, "w", encoding="utf-8") as stderr:
-            transport = official_client.over_stdio(self.argv, self._environment, stderr)
+            transport = official_client.over_stdio(*self._launch, stderr)
             async with transport as streams:
                 stderr.close()  # the server has its own copy, whose end we wait for
                 async with official_client.session(streams, self, listener) as session:

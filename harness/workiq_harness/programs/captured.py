@@ -8,7 +8,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from workiq_harness.programs.child import STRAGGLER_SECONDS, starting
+from workiq_harness.programs.child import CREATE_SUSPENDED, STRAGGLER_SECONDS, kept_in_job, starting
 
 MAX_OUTPUT_BYTES = 2**20
 _STDERR_BYTES_KEPT = 2**16
@@ -45,15 +45,16 @@ class CapturedProgram(asyncio.SubprocessProtocol):
                 *command,
                 env=environment,
                 start_new_session=True,
-                creationflags=_OWN_GROUP_ON_WINDOWS,
+                creationflags=_OWN_GROUP_ON_WINDOWS | CREATE_SUSPENDED,
             )
         try:
-            pipe = process.get_pipe_transport(0)
-            assert isinstance(pipe, asyncio.WriteTransport)
-            pipe.write(stdin)
-            pipe.write_eof()
-            await _wait(self._should_end, seconds)
-            return process.get_returncode()
+            with kept_in_job(process.get_pid()):
+                pipe = process.get_pipe_transport(0)
+                assert isinstance(pipe, asyncio.WriteTransport)
+                pipe.write(stdin)
+                pipe.write_eof()
+                await _wait(self._should_end, seconds)
+                return process.get_returncode()
         finally:
             await self._end(process)
 
@@ -79,7 +80,8 @@ class CapturedProgram(asyncio.SubprocessProtocol):
                 _signal_group(process, signal.SIGTERM)
                 await _wait(self._is_read_out, STRAGGLER_SECONDS)
         finally:
-            _kill_with_children(process)
+            if sys.platform != "win32":
+                _signal_group(process, signal.SIGKILL)
             try:
                 await self._has_exited.wait()
                 # A child that has left the session may hold the pipes open for ever.
@@ -98,11 +100,3 @@ def _signal_group(process: asyncio.SubprocessTransport, number: int) -> None:
     if sys.platform != "win32":
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.get_pid(), number)
-
-
-def _kill_with_children(process: asyncio.SubprocessTransport) -> None:
-    if sys.platform != "win32":
-        _signal_group(process, signal.SIGKILL)
-    elif process.get_returncode() is None:
-        taskkill = os.path.join(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
-        subprocess.run([taskkill, "/F", "/T", "/PID", str(process.get_pid())], capture_output=True)

@@ -1,39 +1,52 @@
 """Runs a program so that signals reach it once, and nothing that it started outlives it."""
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
+from workiq_harness.launching import program_named
 from workiq_mock.errors import BadInput
+from workiq_mock.terminal import INTERRUPTED
 
 _RELAYED = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGBREAK")
 _FROM_THE_KEYBOARD = ("SIGINT", "SIGQUIT", "SIGBREAK")
 STRAGGLER_SECONDS = 1.0
+CREATE_SUSPENDED = 0x4 if sys.platform == "win32" else 0
+"""For a process that `kept_in_job` then takes over."""
+_ENDED_BY_CTRL_C = 0xC000013A
 
 
 @contextmanager
 def starting(argv: Sequence[str], environment: Mapping[str, str]) -> Iterator[list[str]]:
     """The command to start inside. A failure to start it is bad input."""
-    # Windows would search our own PATH, and for nothing but .exe files.
-    program = shutil.which(argv[0], path=environment["PATH"])
-    if program is None:
-        raise BadInput(f"Cannot start {argv[0]!r}: no such program, or not executable.")
     try:
-        yield [program, *argv[1:]]
+        yield [program_named(argv[0], environment), *argv[1:]]
     except OSError as error:
         raise BadInput(f"Cannot start {argv[0]!r}: {error.strerror}.") from None
+
+
+@contextmanager
+def kept_in_job(suspended_pid: int) -> Iterator[None]:
+    """On Windows the process runs inside, and then it and all that it started are ended."""
+    if sys.platform == "win32":
+        from workiq_harness.programs.job import Job
+
+        with closing(Job(suspended_pid)):
+            yield
+    else:
+        yield
 
 
 class Child:
     """At a terminal the program stays in our process group, for job control and the keyboard.
 
     Anywhere else it leads a group of its own, which is signalled and ended as a whole.
+    On Windows it shares our console, which gives it Ctrl-C, and is ended as a whole in either case.
     """
 
     def __init__(self) -> None:
@@ -66,14 +79,16 @@ class Child:
                 env=environment,
                 close_fds=False,  # what our caller left open, such as a shell's <(...), is its
                 process_group=0 if self._leads_group else None,
+                creationflags=CREATE_SUSPENDED,
             )
-        for number in self._early_signals:
-            self._send(number)
-        status = self._process.wait()
+        with kept_in_job(self._process.pid):
+            for number in self._early_signals:
+                self._send(number)
+            status = self._process.wait()
         if self._leads_group:
             self._end_stragglers()
         self._process = None
-        return status if status >= 0 else 128 - status
+        return _shell_status(status)
 
     def _relay(self, number: int) -> None:
         self.was_signalled = True
@@ -87,7 +102,9 @@ class Child:
         if self._process is None:
             return False
         with suppress(ProcessLookupError, PermissionError):
-            if sys.platform != "win32" and self._leads_group:
+            if sys.platform == "win32":  # where no signal can be sent to one process
+                self._process.terminate()
+            elif self._leads_group:
                 os.killpg(self._process.pid, number)
             else:
                 self._process.send_signal(number)
@@ -101,6 +118,14 @@ class Child:
             while self._send(0) and time.monotonic() < deadline:
                 time.sleep(0.01)
             self._send(signal.SIGKILL)
+
+
+def _shell_status(status: int) -> int:
+    if status == _ENDED_BY_CTRL_C:
+        return INTERRUPTED
+    if status >= 2**31:  # a crash on Windows, whose code `sys.exit` takes only as a signed number
+        return status - 2**32
+    return status if status >= 0 else 128 - status
 
 
 def _keyboard_sent(number: int) -> bool:

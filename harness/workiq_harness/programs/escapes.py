@@ -2,12 +2,12 @@
 
 import os
 import re
-import shutil
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from pathlib import Path
 from typing import NoReturn
 
+from workiq_harness.command_lines import find_program
 from workiq_harness.programs import hooks
 from workiq_mock.errors import BadInput
 
@@ -27,7 +27,8 @@ def kept_in_run(program: Sequence[str], environment: Mapping[str, str]) -> list[
     """The command to start in its place. BadInput, with the remedy, for one that would escape."""
     command, *arguments = program
     name = Path(command).name.lower().removesuffix(".exe")
-    if hooks.is_cli(shutil.which(command, path=environment["PATH"]) or command):
+    path = find_program(command, os.get_exec_path(environment))
+    if hooks.is_cli(path or command):
         return ["workiq", *arguments]
     if name == "env":
         arguments = _env_arguments(arguments, environment)
@@ -40,7 +41,7 @@ def kept_in_run(program: Sequence[str], environment: Mapping[str, str]) -> list[
     elif _SHELL.fullmatch(name):
         arguments = _shell_arguments(arguments)
     else:
-        script = _script(shutil.which(command, path=environment["PATH"]) or "")
+        script = _script(path or "")
         if re.match(rf"#!.*\b({_SHELL.pattern})\b", script):
             _check_shell_script(script)
     return [command, *arguments]

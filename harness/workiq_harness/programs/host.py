@@ -95,6 +95,7 @@ class MockHost:
         self._parts: dict[object, Any] = {}
         self._lock = threading.RLock()
         self._is_closed = False
+        self._for_this_run = ExitStack()
         self._bridge: Listener | None = None
         self._listeners: list[Listener] = []
         self._servers: list[HttpServer] = []
@@ -121,6 +122,7 @@ class MockHost:
         if self._bridge:
             self._bridge.cut_connections()
         self._proxy.refused.clear()
+        self._for_this_run.close()
 
     @property
     def url(self) -> str:
@@ -143,18 +145,18 @@ class MockHost:
     def environment(self, base: Mapping[str, str]) -> dict[str, str]:
         """The variables to set on top of `base`, which may hold them already."""
         proxy_url, launchers = self._proxy_url(), self._launchers()
+        shims = str(launchers.folder)
+        path = [entry for entry in os.get_exec_path(base) if entry != shims]
         own_address = f"{LOOPBACK}:{self._proxy_port()}"
         if not any(value.endswith(own_address) for value in base.values()):  # or it would loop
             self._destinations.inherit(base)
-            self._real_sign_in.environment = dict(base)
+            self._real_sign_in.environment = {**base, "PATH": os.pathsep.join(path)}
         proxies = dict.fromkeys(("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY"), proxy_url)
         proxies["NO_PROXY"] = ",".join(LOOPBACK_HOSTS)
         if sys.platform != "win32":  # where names have no case
             proxies |= {name.lower(): value for name, value in proxies.items()}
         tokens = self._folder() / f"tokens-{self._runs}"  # never among the user's real ones
         tokens.mkdir(exist_ok=True)
-        shims = str(launchers.folder)
-        path = [entry for entry in os.get_exec_path(base) if entry != shims]
         variables = {
             "PATH": os.pathsep.join([shims, *path]),
             "BROWSER": launchers.browser,
@@ -167,13 +169,21 @@ class MockHost:
         }
         return variables | hook_variables(variables, base, launchers)
 
+    def lend_shims(self) -> None:
+        """Until the run ends, a `workiq` that this process starts by name is the shim on Windows.
+
+        Windows looks for a program on the parent's PATH, and not on the one that it is given.
+        """
+        if sys.platform == "win32":
+            self._for_this_run.enter_context(self._launchers().first_on_own_path())
+
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         with self._lock:
             self._is_closed = True
-        with self._resources:
+        with self._resources, self._for_this_run:
             if self._current:
                 self._current.close()
             for server in self._servers:

@@ -7,7 +7,6 @@ fields that were checked, so that nothing else can ride along.
 
 import os
 import re
-import shutil
 import ssl
 import subprocess
 from collections.abc import Mapping, Sequence
@@ -16,6 +15,7 @@ from contextlib import suppress
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from workiq_contract.service import LOGIN_HOST, LOGIN_HOSTS, LOGIN_ORIGIN
+from workiq_harness.command_lines import find_program, shielded_from_cmd
 from workiq_harness.models.hosts import AZURE_SUFFIXES
 from workiq_harness.programs.destinations import Destinations
 from workiq_mock.errors import HarnessError
@@ -57,12 +57,12 @@ class RealSignIn:
 
     def run_az(self, arguments: Sequence[str]) -> subprocess.CompletedProcess[bytes]:
         """It runs outside the proxy, so that its own cache learns nothing of the mock."""
-        path = os.pathsep.join(os.get_exec_path(self.environment))
-        if program := shutil.which("az", path=path):
+        if program := find_program("az", os.get_exec_path(self.environment)):
+            argv, environment = shielded_from_cmd([program, *arguments], self.environment)
             with suppress(OSError, subprocess.TimeoutExpired):
                 return subprocess.run(
-                    [program, *arguments],
-                    env=self.environment,
+                    argv,
+                    env=environment,
                     stdin=subprocess.DEVNULL,
                     capture_output=True,
                     timeout=_PATIENCE_SECONDS,

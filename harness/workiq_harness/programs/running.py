@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from workiq_harness.launching import ready_to_start
 from workiq_harness.programs.child import Child
 from workiq_harness.programs.escapes import kept_in_run
 from workiq_harness.programs.host import MockHost
@@ -71,7 +72,7 @@ def hosting(
         host.serve_model(model.app)
         environment = _environment(host, Path(folder), temp_home)
         environment |= model.missing_keys(mock, environment, allowed_hosts)
-        yield Launch(kept_in_run(program, environment), environment, host)
+        yield Launch(*ready_to_start(kept_in_run(program, environment), environment), host)
 
 
 def run_program(

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import msal
 import msal_extensions
 
-from workiq_harness.state import state_folder
+from workiq_harness.state import create_private_file, state_folder
 from workiq_mock.errors import BadInput
 
 # It logs a traceback on a system with no keyring, which is a case that we explain ourselves.
@@ -20,6 +20,14 @@ logging.getLogger("msal_extensions").addHandler(logging.NullHandler())
 class TokenCache(NamedTuple):
     kind: str
     cache: Any
+
+
+class _PrivateFile(msal_extensions.FilePersistence):  # type: ignore[misc]
+    """The library sets only a mode, which means nothing on Windows."""
+
+    def save(self, content: str) -> None:
+        create_private_file(Path(self.get_location()))
+        super().save(content)
 
 
 def _files() -> tuple[Path, Path]:
@@ -34,8 +42,7 @@ def open_cache(wanted: str | None) -> TokenCache:
     if wanted is None and (plain.exists() or os.environ.get("WORKIQ_TOKEN_CACHE_DIR")):
         wanted = "file"
     if wanted == "file":
-        persistence = msal_extensions.FilePersistence(str(plain))
-        return TokenCache("file", msal_extensions.PersistedTokenCache(persistence))
+        return TokenCache("file", msal_extensions.PersistedTokenCache(_PrivateFile(str(plain))))
     if wanted != "memory" and (persistence := _encrypted(encrypted)):
         return TokenCache("encrypted", msal_extensions.PersistedTokenCache(persistence))
     if wanted == "encrypted":

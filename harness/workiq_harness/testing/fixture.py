@@ -45,7 +45,9 @@ class WorkIQ(Run):
     @property
     def env(self) -> dict[str, str]:
         """This process's environment, in which the Work IQ CLI and hosts lead to the mock."""
-        return {**os.environ, **self._running.servers.host.environment(os.environ)}
+        host = self._running.servers.host
+        host.lend_shims()
+        return {**os.environ, **host.environment(os.environ)}
 
     def token(self, user: str | None = None) -> str:
         """An access token for a sandbox user."""

@@ -1,10 +1,11 @@
 """Has each Node and Python process of a run load a hook, for what variables alone cannot do.
 
-The two hooks keep the same three rules:
+The two hooks keep the same four rules:
 
 1. A connection to port 443 of another host goes through the run's proxy.
 2. A child process gets back the run's variables that its parent left out.
 3. The Work IQ CLI is the shim, by whatever path it is started.
+4. A web page goes to BROWSER, also from a library that would ask the system to open it.
 """
 
 import json
@@ -16,7 +17,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from workiq_contract.service import CLI_PACKAGE
-from workiq_harness.programs.shims.launchers import Launchers
+from workiq_harness.programs.shims.launchers import BROWSER, Launchers
+from workiq_mock.user_files import move_over
 
 SETTINGS_VARIABLE = "WORKIQ_RUN_SETTINGS"
 
@@ -26,9 +28,8 @@ _PROGRAMS_FOLDER = _SLASH.join([*CLI_PACKAGE.split("/"), "bin", ""])
 CLI_FILE = rf"(^|{_SLASH})workiq(\.exe|\.cmd)?$|{_PROGRAMS_FOLDER}workiq\.js$"
 """The path of the CLI's launcher or of its native program."""
 _IN_WORD = r"""[^\s"'`=;&|(]"""
-NATIVE_CLI_WORD = (
-    rf"(?<!{_IN_WORD}){_IN_WORD}*{_PROGRAMS_FOLDER}[\w-]+{_SLASH}workiq(\.exe)?(?![\w.-])"
-)
+_NATIVE_CLI = rf"{_PROGRAMS_FOLDER}[\w-]+{_SLASH}workiq(\.exe)?"
+NATIVE_CLI_WORD = rf"(?<!{_IN_WORD}){_IN_WORD}*{_NATIVE_CLI}(?![\w.-])"
 """The native program, which loads no hook, in a shell's command."""
 
 _HERE = Path(__file__).parent
@@ -84,7 +85,11 @@ def is_cli(path: str) -> bool:
 def _shell_rewrites() -> list[tuple[str, str]]:
     """Each match becomes its first group and then the text."""
     rewrites = [(f"(){NATIVE_CLI_WORD}", "workiq")]
-    if sys.platform != "win32":  # as in the npm script `NODE_OPTIONS=--inspect jest`
+    if sys.platform == "win32":
+        in_quotes = rf'(")[A-Za-z]:[^":]*{_NATIVE_CLI}(?=")'  # where a path may hold spaces
+        start_page = r'^("?)[Ss]tart +(?:"" +)?(?="?https?://)'
+        rewrites = [(in_quotes, "workiq"), *rewrites, (start_page, f"{BROWSER} ")]
+    else:  # as in the npm script `NODE_OPTIONS=--inspect jest`
         for name, (entry, separator) in _LOADERS.items():
             text = shlex.quote(entry) + shlex.quote(separator)
             rewrites.append((f"({_BEFORE_ASSIGNMENT}{name}=)", text))
@@ -96,4 +101,4 @@ def _write_if_changed(file: Path, text: str) -> None:
     if not file.exists() or file.read_text("ascii") != text:
         successor = file.with_suffix(".new")
         successor.write_text(text, "ascii")
-        successor.replace(file)
+        move_over(successor, file)

@@ -13,6 +13,8 @@ const { isMainThread } = require("node:worker_threads");
 const SETTINGS_VARIABLE = "WORKIQ_RUN_SETTINGS";
 const LOOPBACK = /^(localhost|::1|127(\.\d+){3})$/i;
 const SHELL = /(^|[/\\])((ba|da|z|k)?sh|cmd)(\.exe)?$/i;
+const POWERSHELL = /(^|[/\\])(powershell|pwsh)(\.exe)?$/i;
+const STARTS_PAGE = /\bStart(?:-Process)? (?:-Wait )?(["'])(https?:\/\/.*?)\1/;
 const END_OF_HEAD = "\r\n\r\n";
 const ON_WINDOWS = process.platform === "win32";
 
@@ -128,11 +130,28 @@ function shellCommandInRun(command) {
   return command;
 }
 
+/** The page that a command asks macOS or Windows to show, as the `open` package writes it. */
+function pageToOpen(file, words) {
+  const last = String(words.at(-1));
+  if (process.platform === "darwin" && path.basename(file) === "open") {
+    return /^https?:\/\/.*/.exec(last)?.[0];
+  }
+  if (!POWERSHELL.test(file) || words.at(-2) !== "-EncodedCommand") return undefined;
+  return STARTS_PAGE.exec(Buffer.from(last, "base64").toString("utf16le"))?.[2];
+}
+
 /** The program to start in place of `file`, and its arguments. */
 function commandInRun(file, words, folder, run) {
   if (isCli(file, folder)) return [...run.shim, ...words];
+  const page = typeof file === "string" && pageToOpen(file, words);
+  if (page) return [run.variables.BROWSER, page];
   const isCommand = (index) => SHELL.test(file) && /^(-[a-z]*c|\/c)$/.test(words[index - 1]);
   return [file, ...words.map((word, index) => (isCommand(index) ? shellCommandInRun(word) : word))];
+}
+
+/** Node must quote the new words, even if the caller had quoted the old ones by hand. */
+function replacedBy(file, words) {
+  return { file, args: [file, ...words], windowsVerbatimArguments: false };
 }
 
 // Every asynchronous way to start a process comes through here.
@@ -143,8 +162,8 @@ childProcess.ChildProcess.prototype.spawn = function (options) {
   const envPairs = Object.entries(environment).map((pair) => pair.join("="));
   const [name = options.file, ...given] = options.args ?? [];
   const [file, ...words] = commandInRun(options.file, given, options.cwd, run);
-  const args = [file === options.file ? name : file, ...words];
-  return spawn.call(this, { ...options, file, args, envPairs });
+  const start = file === options.file ? { args: [name, ...words] } : replacedBy(file, words);
+  return spawn.call(this, { ...options, ...start, envPairs });
 };
 
 for (const name of ["spawnSync", "execFileSync", "execSync"]) {

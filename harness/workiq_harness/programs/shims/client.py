@@ -45,22 +45,27 @@ def _save(data: bytes) -> bool:
 
 def _pass_on(folder: str, name: str, arguments: list[str]) -> int:
     """Runs the next program of that name. Looking only further down PATH rules out a loop."""
-    import shutil
+    sys.path.append(os.path.normpath(os.path.join(__file__, *[os.pardir] * 4)))
+    from workiq_harness.command_lines import find_program, shielded_from_cmd
 
     entries = os.environ.get("PATH", "").split(os.pathsep)
     ours = [n for n, entry in enumerate(entries) if os.path.realpath(entry) == folder]
-    program = shutil.which(name, path=os.pathsep.join(entries[max(ours, default=-1) + 1 :]))
+    program = find_program(name, entries[max(ours, default=-1) + 1 :])
     if program is None or os.path.dirname(os.path.realpath(program)) == folder:
         print(f"{name}: command not found", file=sys.stderr, flush=True)
         return 127
+    import signal
+
     if sys.platform == "win32":
         import subprocess
 
-        # npx is a batch file there, and cmd.exe obeys any & or | that stands outside quotes.
-        words = (word.replace('"', '""') for word in (program, *arguments))
-        return subprocess.call(" ".join(f'"{word}"' for word in words))
-    import signal
-
+        try:
+            argv, environment = shielded_from_cmd([program, *arguments], os.environ)
+        except ValueError as error:
+            print(f"{name}: {error}", file=sys.stderr, flush=True)
+            return 126
+        signal.signal(signal.SIGINT, lambda *_: None)  # the program gets Ctrl-C too, and decides
+        return subprocess.call(argv, env=environment)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, which exec would hand down
     return os.execv(program, [program, *arguments])
 

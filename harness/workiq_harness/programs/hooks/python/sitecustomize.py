@@ -185,6 +185,17 @@ def _shell_command_in_run(command: Any, settings: Any) -> str:
     return str(command)
 
 
+def _command_line_in_run(line: str, folder: Any, settings: Any) -> str:
+    import re
+    import subprocess
+
+    first = re.match(r'\s*(?:"([^"]*)"|(\S+))', line)
+    if first and _is_cli(first[1] or first[2] or "", folder, settings):
+        return subprocess.list2cmdline(settings["shim"]) + line[first.end() :]
+    is_shell = first and re.search(r'(?i)\bcmd(\.exe)?"?$', first[0])
+    return _shell_command_in_run(line, settings) if is_shell else line
+
+
 def _command_in_run(options: dict[str, Any], settings: Any) -> dict[str, Any]:
     """The arguments of `Popen` to change."""
     import re
@@ -196,6 +207,8 @@ def _command_in_run(options: dict[str, Any], settings: Any) -> dict[str, Any]:
         words[0] = _shell_command_in_run(words[0], settings)
     elif _is_cli(program, options.get("cwd"), settings):
         return {"args": [*settings["shim"], *words[1:]], "executable": None}
+    elif sys.platform == "win32" and is_one_word:  # which there is a whole command line
+        return {"args": _command_line_in_run(os.fsdecode(words[0]), options.get("cwd"), settings)}
     elif re.fullmatch(r"(?i)((ba|da|z|k)?sh|cmd)(\.exe)?", os.path.basename(program)):
         for index in range(1, len(words)):
             if re.fullmatch("-[a-z]*c|/c", os.fsdecode(words[index - 1])):
@@ -221,6 +234,21 @@ def _hook_subprocess(subprocess: Any) -> None:
         start(process, **options)
 
     subprocess.Popen.__init__ = start_in_run
+
+
+def _hook_startfile() -> None:
+    if sys.platform == "win32":
+        start = os.startfile
+
+        def startfile(path: Any, *rest: Any, **options: Any) -> None:
+            import subprocess
+
+            if os.fsdecode(path).startswith(("http://", "https://")):
+                subprocess.call([_settings({})["variables"]["BROWSER"], path])
+            else:
+                start(path, *rest, **options)
+
+        os.startfile = startfile  # type: ignore[assignment]
 
 
 # Loading
@@ -267,6 +295,7 @@ def _install() -> None:
     }
     for name in hooks.keys() & sys.modules.keys():  # which a .pth file has imported
         hooks[name](sys.modules[name])
+    _hook_startfile()
     sys.meta_path.insert(0, _AfterImport(hooks))
 
 

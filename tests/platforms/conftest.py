@@ -1,0 +1,1 @@
+from support.hosts import host, serve  # noqa: F401
