@@ -21,13 +21,26 @@ POST = f"{CREW}[[chat]]\nteam = 'crew'\ntopic = 'T'\n[[chat.messages]]\nfrom = '
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_the_manuals_ten_lines_are_a_company(company, encoding, line_end):
     assert len(OWN.splitlines()) <= 10
     tenant = company(OWN.replace("\n", line_end).encode(encoding))
     assert tenant.get("/me")["mail"] == "ada@company.example"
     assert "arrive on 12 July 2026" in tenant.ask("When do the pumps arrive?").text
     assert tenant.hits("Kestrel") == tenant.hits("What did Sam say about giraffes?") == []
+
+
+@pytest.mark.parametrize(
+    ("pasted", "reason"),
+    [
+        (f"```toml\n{ADA}```\n", "line 1.*Remove the Markdown fence"),
+        (ADA.replace("name =", "name\u00a0="), "line 3.*U.00A0, no-break space"),
+        (ADA.replace('"Ada', "\u201cAda"), "line 3.*left double quotation mark"),
+    ],
+)
+def test_what_pasting_has_spoilt_is_named(company, pasted, reason):
+    with pytest.raises(BadInput, match=reason):
+        company(pasted)
 
 
 def test_a_file_extends_the_bundled_company(company, tenant):

@@ -68,11 +68,12 @@ def _parse(path: str, data: bytes) -> tuple[Top, Part]:
 
 def read_toml(path: str, data: bytes, noun: str, newest: int) -> dict[str, Any]:
     """The tables of a file whose `format` is at most `newest`. `noun` names its kind."""
+    # Some editors store é as two characters, and a name must match however it was typed.
+    text = re.sub("\r\n?", "\n", unicodedata.normalize("NFC", data.decode()))
     try:
-        # Some editors store é as two characters, and a name must match however it was typed.
-        raw = tomllib.loads(unicodedata.normalize("NFC", data.decode()))
+        raw = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        reason = "truncated" if "end of document" in str(error) else str(error)
+        reason = "truncated" if "end of document" in str(error) else _with_culprit(str(error), text)
         raise syntax_error(path, data, reason) from None
     except RecursionError:
         raise BadInput(f"{path}: nested too deeply to be a {noun}") from None
@@ -88,3 +89,15 @@ def read_toml(path: str, data: bytes, noun: str, newest: int) -> dict[str, Any]:
             f"{newest}. Upgrade workiq-harness."
         )
     return raw
+
+
+def _with_culprit(reason: str, text: str) -> str:
+    """Text that is pasted from a page or a chat brings characters that look right, and are not."""
+    place = re.search(r"line (\d+), column (\d+)", reason)
+    rest = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :] if place else ""
+    if rest.startswith("```"):
+        return f"{reason}. Remove the Markdown fence."
+    if not rest[:1].isascii():
+        name = unicodedata.name(rest[0], "unnamed character").lower()
+        return f"{reason}. There stands U+{ord(rest[0]):04X}, {name}."
+    return reason
