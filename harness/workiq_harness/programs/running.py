@@ -85,13 +85,13 @@ def run_program(
     calls_file: str | os.PathLike[str] | None = None,
 ) -> Ending:
     """Runs it to its end. `calls_file` gets the calls that the log has kept."""
+    if calls_file:
+        check_calls_file(calls_file, mock)
     child = Child()
     with child.taking_signals():
         with hosting(
             mock, program, allowed_hosts=allowed_hosts, model=model, temp_home=temp_home
         ) as (argv, environment, host):
-            if calls_file:
-                check_calls_file(calls_file, mock)
             status = child.run(argv, environment)
         if calls_file:
             save_calls(calls_file, mock)
