@@ -1,5 +1,6 @@
 """Writing to a person's terminal, and turning the end of a command into an exit status."""
 
+import errno
 import io
 import os
 import re
@@ -61,6 +62,13 @@ def on_signals(signals: Iterable[int], action: Callable[[], object]) -> Iterator
             signal.signal(each, handler)
 
 
+def is_broken_pipe(error: OSError) -> bool:
+    """Windows reports a write that nobody reads as an invalid argument, with no file's name."""
+    if sys.platform == "win32" and error.errno == errno.EINVAL:
+        return error.filename is None
+    return isinstance(error, BrokenPipeError)
+
+
 def run_command(command: Callable[[], int]) -> int:
     """Runs a command so that an expected failure ends as one message and an exit status."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
@@ -83,7 +91,7 @@ def run_command(command: Callable[[], int]) -> int:
         notice("Interrupted.")
         return INTERRUPTED
     except OSError as error:
-        if not isinstance(error, BrokenPipeError):
+        if not is_broken_pipe(error):
             with suppress(OSError):  # the terminal may be what has gone
                 notice(f"error: {error}")
         _discard_unwritten_output()

@@ -1,7 +1,6 @@
 """The wire, with raw clients: revisions, HTTP's rules and malformed messages."""
 
 import json
-import os
 import socket
 import subprocess
 import sys
@@ -200,7 +199,7 @@ def test_pipes_are_utf8_in_any_locale(tmp_path, monkeypatch):
 def test_replay_imports_nothing_heavy():
     argv = [sys.executable, "-X", "importtime", *LAUNCH[1:]]
     done = over_stdio(argv, tool_call("list_agents", {}))
-    imported = {line.rpartition("|")[2].strip() for line in done.said.split(os.linesep)}
+    imported = {line.rpartition("|")[2].strip() for line in done.said.splitlines()}
     assert "msgspec" in imported
     assert not imported & {"mcp", "openai", "msal", "pydantic", "typer", "starlette", "asyncio"}
 

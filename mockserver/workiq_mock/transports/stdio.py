@@ -16,6 +16,7 @@ from workiq_mock.pipeline.calls import IncomingCall, Server
 from workiq_mock.protocol.dispatcher import Dispatcher, too_large
 from workiq_mock.protocol.messages import ProtocolError
 from workiq_mock.protocol.responses import Deferred, Response
+from workiq_mock.terminal import is_broken_pipe
 
 EXIT_GRACE_SECONDS = 1.0  # clients expect a server to exit within 2 s of its stdin closing
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"  # PowerShell starts a pipe with one
@@ -110,12 +111,15 @@ def protocol_output() -> int:
 
 
 def serve_stdio(mock: Server, *, grace: float | None = EXIT_GRACE_SECONDS) -> None:
-    with (
-        suppress(BrokenPipeError),
-        open(sys.stdin.fileno(), "rb", closefd=False) as reader,
-        open(protocol_output(), "wb") as writer,
-    ):
-        serve_streams(mock, reader, writer, grace=grace)
+    try:
+        with (
+            open(sys.stdin.fileno(), "rb", closefd=False) as reader,
+            open(protocol_output(), "wb") as writer,
+        ):
+            serve_streams(mock, reader, writer, grace=grace)
+    except OSError as error:
+        if not is_broken_pipe(error):
+            raise
 
 
 def refuse_stdio(reason: str) -> None:

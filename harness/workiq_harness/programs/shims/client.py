@@ -91,8 +91,11 @@ def main(settings: str, name: str, *arguments: str) -> int:
                 return 1
         elif kind != PROMPT or os.isatty(0):
             stream = sys.stderr if kind == ERROR else sys.stdout
-            stream.buffer.write(data)
-            stream.buffer.flush()
+            try:
+                stream.buffer.write(data)
+                stream.buffer.flush()
+            except OSError:  # nobody reads it, which Windows does not call a broken pipe
+                return 1
     raise ConnectionError
 
 
