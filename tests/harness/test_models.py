@@ -93,6 +93,23 @@ def test_no_other_host_gets_an_azure_token(url):
     assert (endpoint.url, endpoint.authorization) == (url, "unused")
 
 
+@pytest.mark.parametrize(
+    ("url", "key", "is_sent"),
+    [
+        ("https://models.example/v1", "sk-proj-sesame", False),
+        ("https://models.example/v1", "sk-or-sesame", True),
+        ("https://eu.api.openai.com/v1", "sk-proj-sesame", True),
+        ("http://127.0.0.1:4000/v1", "sk-proj-sesame", True),
+        (None, "sk-proj-sesame", True),
+    ],
+)
+def test_a_key_that_openai_issued_goes_to_no_other_vendor(monkeypatch, url, key, is_sent):
+    monkeypatch.setenv("OPENAI_API_KEY", key)
+    monkeypatch.setenv("OPENAI_BASE_URL", "https://gateway.example/v1")
+    assert Endpoint(url).authorization == (key if is_sent else "unused")
+    assert Endpoint(url, key).authorization == key
+
+
 def fetch_the_first_hit(request):
     path = re.search(r"\[\^h1\] (/\S+)", tool_results(request)[0])[1]
     return [("fetch", {"entityUrls": [path]})]

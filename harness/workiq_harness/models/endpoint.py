@@ -1,6 +1,7 @@
 """Where a model is served, and how requests to it are authorised."""
 
 import os
+import re
 from collections.abc import Awaitable, Callable
 from importlib import import_module
 from typing import Any, Protocol
@@ -13,11 +14,13 @@ from workiq_harness.connections.url import checked_url, direct_if_loopback
 from workiq_harness.errors import ModelFailed
 from workiq_harness.models.hosts import AZURE_SUFFIXES, OPENAI_HOST
 from workiq_mock.errors import BadInput
+from workiq_mock.transports import LOOPBACK_HOSTS
 
 http: Any = import_module("httpx" if openai.__version__.startswith("2.") else "httpx2")
 """The HTTP library that the installed openai is built on."""
 
 _OPENAI_URL = f"https://{OPENAI_HOST}/v1"
+_ISSUED_BY_OPENAI = re.compile(r"^sk-(?:proj-|svcacct-|admin-|.*T3BlbkFJ)")
 
 
 class Credential(Protocol):
@@ -28,6 +31,18 @@ class Credential(Protocol):
 
 def is_azure(url: httpx2.URL) -> bool:
     return url.scheme == "https" and url.host.endswith(AZURE_SUFFIXES)
+
+
+def _vendors_key(url: httpx2.URL, *, is_named: bool) -> str | None:
+    """Each vendor's variable holds that vendor's key, which no other vendor is to see.
+
+    People also keep other servers' keys in OpenAI's variable, so OpenAI's own go by their form.
+    """
+    if is_azure(url):
+        return os.environ.get("AZURE_OPENAI_API_KEY")
+    key = os.environ.get("OPENAI_API_KEY", "")
+    is_elsewhere = not (f".{url.host}".endswith(f".{OPENAI_HOST}") or url.host in LOOPBACK_HOSTS)
+    return None if is_named and is_elsewhere and _ISSUED_BY_OPENAI.search(key) else key
 
 
 class Endpoint:
@@ -45,9 +60,7 @@ class Endpoint:
         if is_azure(self.url):
             root = self.url.path.partition("/openai")[0].rstrip("/")
             self.url = self.url.copy_with(path=f"{root}/openai/v1", query=None)
-        # Each vendor's variable holds that vendor's key, which Azure and OpenAI must not swap.
-        variable = "AZURE_OPENAI_API_KEY" if is_azure(self.url) else "OPENAI_API_KEY"
-        self._api_key = api_key or os.environ.get(variable)
+        self._api_key = api_key or _vendors_key(self.url, is_named=bool(url))
         if not self._api_key and self.url.host == OPENAI_HOST:
             raise BadInput("OpenAI needs a key. Set OPENAI_API_KEY, or name a --model-url.")
         self._credential = credential
