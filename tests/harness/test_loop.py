@@ -279,7 +279,7 @@ def test_chat_remembers_and_a_flow_holds_every_question(tmp_path):
     with scripted_model("One.", "Two.", "Three.") as model:
         argv = [*HARNESS, "chat", *model.options, "--flow", tmp_path / "f.json"]
         done = subprocess.run(
-            argv, input="a\n\nb\n/new\nc\n/exit\nd\n", text=True, capture_output=True
+            argv, input="a\n\nb\n/new\nc\n/exit\nd\n", encoding="utf-8", capture_output=True
         )
     assert (done.returncode, re.findall(r"\w+\.", done.stdout)) == (0, ["One.", "Two.", "Three."])
     assert [len(request["messages"]) for request in model.requests] == [2, 4, 2]

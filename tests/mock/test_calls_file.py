@@ -1,7 +1,6 @@
 """`serve --calls FILE` saves the log however the server is stopped."""
 
 import json
-import signal
 import subprocess
 
 import httpx
@@ -9,7 +8,7 @@ import pytest
 
 from support.cassettes import recording, tool_call, write_cassette
 from support.hosts import ME, post_call
-from support.processes import posix_only
+from support.processes import INTERRUPTIBLE, ask_to_stop, press_ctrl_c
 from support.servers import HARNESS, MOCK, http_server, over_stdio
 
 ASK = tool_call("ask", {"question": "When?"})
@@ -33,15 +32,16 @@ def test_the_end_of_stdin_saves_every_call_even_after_a_miss(command, cassette, 
     assert (done.returncode, saved(path)) == (1, [("ask", "cassette"), ("fetch", "miss")])
 
 
-@posix_only("on Windows no signal ends a wait on a pipe")
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [press_ctrl_c, ask_to_stop])
 def test_a_signal_saves_them(stop, cassette, tmp_path):
     argv = [*MOCK, cassette, "--calls", tmp_path / "calls.json"]
-    with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+    with subprocess.Popen(
+        argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **INTERRUPTIBLE
+    ) as server:
         server.stdin.write(json.dumps(ASK).encode() + b"\n")
         server.stdin.flush()
         assert b"In May." in server.stdout.readline()
-        server.send_signal(stop)
+        stop(server)
         assert server.wait(30) == 0
     assert saved(tmp_path / "calls.json") == [("ask", "cassette")]
 

@@ -34,7 +34,7 @@ async def test_url_command_and_env_share_one_state(workiq, snapshot):
     async with Client(workiq.url) as client:
         agents = await client.call_tool("list_agents")
     asked = subprocess.run(
-        ["workiq", "ask", "-q", OWNER], env=workiq.env, capture_output=True, text=True
+        ["workiq", "ask", "-q", OWNER], env=workiq.env, capture_output=True, encoding="utf-8"
     )
     assert [each.tool for each in workiq.calls] == ["retrieve", "list_agents", "ask"]
     assert (workiq.credits.high, workiq.now.isoformat()) == (200.1, "2026-11-13T09:00:00+00:00")

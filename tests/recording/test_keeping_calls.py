@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
 import time
@@ -12,6 +11,7 @@ from contextlib import contextmanager
 import pytest
 
 from support.cassettes import recording, text, tool_call, write_cassette
+from support.processes import INTERRUPTIBLE, press_ctrl_c
 from support.recording import everything_on_disk, record, replay, stored_calls, tenant
 from support.servers import HARNESS, MOCK
 from workiq_contract import errors
@@ -73,14 +73,14 @@ def test_calls_outlive_kill_9_and_a_later_run(path, harness):
 
 
 def test_ctrl_c_adds_to_the_cassette_and_drops_nothing(path):
-    with recorder_process(path, "/a") as process:
-        process.send_signal(signal.SIGINT)
+    with recorder_process(path, "/a", **INTERRUPTIBLE) as process:
+        press_ctrl_c(process)
         assert process.wait(20) == 0
     assert paths_in(path) == ["/old", "/a"]
 
 
 def test_a_full_disk_stops_the_run_and_loses_no_answered_call(path, harness):
-    resource = pytest.importorskip("resource")
+    resource = pytest.importorskip("resource", reason="needs a limit on the size of files")
     urls = [f"/{number}" for number in range(5)]
 
     def limit_files():

@@ -17,6 +17,7 @@ from workiq_mock.protocol.dispatcher import Dispatcher, too_large
 from workiq_mock.protocol.messages import ProtocolError
 from workiq_mock.protocol.responses import Deferred, Response
 from workiq_mock.terminal import is_broken_pipe
+from workiq_mock.transports.interruptible import interruptible
 
 EXIT_GRACE_SECONDS = 1.0  # clients expect a server to exit within 2 s of its stdin closing
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"  # PowerShell starts a pipe with one
@@ -113,6 +114,7 @@ def protocol_output() -> int:
 def serve_stdio(mock: Server, *, grace: float | None = EXIT_GRACE_SECONDS) -> None:
     try:
         with (
+            interruptible(sys.stdin.fileno()),
             open(sys.stdin.fileno(), "rb", closefd=False) as reader,
             open(protocol_output(), "wb") as writer,
         ):
