@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 
 from workiq_harness.command_lines import split_words
-from workiq_harness.connections.target import Listener, Session, Target
+from workiq_harness.connections.target import Listener, Session, Target, load_official_client
 from workiq_harness.errors import ConnectionFailed
 from workiq_harness.launching import ready_to_start
 from workiq_mock.errors import BadInput
@@ -43,6 +43,9 @@ class CommandTarget(Target):
         self._launch = ready_to_start(self.argv, os.environ if environment is None else environment)
         self._stderr_closed = threading.Event()
 
+    async def prepare(self) -> None:
+        load_official_client()
+
     def why_closed(self) -> ConnectionFailed:
         self._stderr_closed.wait(_LAST_WORDS_SECONDS)
         last_words = f" after writing: {self.last_words[-1]}" if self.last_words else ""
@@ -50,7 +53,7 @@ class CommandTarget(Target):
 
     @asynccontextmanager
     async def session(self, listener: Listener) -> AsyncIterator[Session]:
-        from workiq_harness.connections import official_client  # mcp takes 0.8 s to import
+        from workiq_harness.connections import official_client
 
         read_end, write_end = os.pipe()
         self._stderr_closed.clear()

@@ -31,6 +31,7 @@ class RemoteTarget(UrlTarget):
         self.auth = WorkIQAuth(self.sign_in)
 
     async def prepare(self) -> None:
+        await super().prepare()
         await anyio.to_thread.run_sync(self.sign_in.ensure, abandon_on_cancel=True)
 
     def advice(self, failure: Failure) -> str | None:

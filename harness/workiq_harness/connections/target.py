@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
 from datetime import datetime
+from importlib import import_module
 from typing import NamedTuple
 
 from workiq_contract import JsonObject
@@ -101,3 +102,8 @@ class Target(ABC):
 
     def explain(self, failure: Failure) -> str:
         return f"{failure.message}\n{self.advice(failure) or ''}".strip()
+
+
+def load_official_client() -> None:
+    """`mcp` takes 0.8 s or more to import, which must not count as a server's time to answer."""
+    import_module("workiq_harness.connections.official_client")

@@ -12,7 +12,13 @@ import msgspec
 from workiq_contract import JsonObject
 from workiq_contract.surrogates import StreamMender, mended
 from workiq_harness.connections.reasons import brief, reason_in
-from workiq_harness.connections.target import Listener, Session, SessionForgotten, Target
+from workiq_harness.connections.target import (
+    Listener,
+    Session,
+    SessionForgotten,
+    Target,
+    load_official_client,
+)
 from workiq_harness.errors import ConnectionFailed
 from workiq_mock.errors import BadInput
 from workiq_mock.protocol.messages import encode
@@ -60,9 +66,12 @@ class UrlTarget(Target):
         failure.was_dropped = isinstance(error, httpx2.RemoteProtocolError | httpx2.ReadError)
         return failure
 
+    async def prepare(self) -> None:
+        load_official_client()
+
     @asynccontextmanager
     async def session(self, listener: Listener) -> AsyncIterator[Session]:
-        from workiq_harness.connections import official_client  # mcp takes 0.8 s to import
+        from workiq_harness.connections import official_client
 
         async with (
             _AlwaysReplyingClient(self) as http,
