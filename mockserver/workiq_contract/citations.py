@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from urllib.parse import unquote
 
 from msgspec import Struct
 
@@ -11,7 +12,8 @@ NUMBERED_LINK = re.compile(r"\[(\d{1,4})\]\((https?://(?:[^\s()]|\([^\s()]*\))+)
 """`[1](url#a1b2c3)`, as `ask` writes it."""
 CITATION = re.compile(f"{MARKER.pattern}|{NUMBERED_LINK.pattern}")
 
-_LOOSE_MARKERS = re.compile(r"\[(?:\^?h|\^i)\d{1,4}(?:[,; ]{1,3}\^?[hi]\d{1,4})*\](?!\()")
+_LOOSE_MARKERS = re.compile(r"[\[【](?:\^?h|\^i)\d{1,4}(?:[,; ]{1,3}\^?[hi]\d{1,4})*[\]】](?!\()")
+_HOST_AND_FILE = re.compile(r"\w+://([^/?#]*)(?:[^?#]*/([^/?#]+\.\w+)(?:[?#]|$))?")
 _REFERENCE_KEY = re.compile(r"#([0-9a-f]{6})$")
 
 
@@ -43,7 +45,7 @@ class Citation(Struct, frozen=True):
 
 
 def with_plain_markers(text: str) -> str:
-    """Models also write `[h1]` and `[^h1, ^h2]`."""
+    """Models also write `[h1]`, `【h1】` and `[^h1, ^h2]`."""
     return _LOOSE_MARKERS.sub(
         lambda loose: "".join(f"[^{name}]" for name in re.findall(r"[hi]\d+", loose[0])), text
     )
@@ -53,6 +55,12 @@ def split_reference(link: str) -> tuple[str, str | None]:
     """An `ask` citation's target, and its key in the reference map if it has one."""
     match = _REFERENCE_KEY.search(link)
     return (link[: match.start()], match[1]) if match else (link, None)
+
+
+def name_in_link(url: str) -> str:
+    """`ask` gives no titles, so a file's name or else the host stands for one."""
+    found = _HOST_AND_FILE.match(url)
+    return unquote(found[2] or found[1]) if found else ""
 
 
 def find_citations(text: str, sources: Iterable[Source]) -> Iterator[Citation]:

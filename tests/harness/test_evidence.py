@@ -12,7 +12,9 @@ from support.cassettes import recording, write_cassette
 from support.model import CutShort, scripted_model
 from support.servers import MOCK, http_server
 from workiq_contract import errors
+from workiq_contract.citations import Source
 from workiq_contract.profiles import NOVEMBER
+from workiq_contract.results.ask import build_ask, cite
 from workiq_contract.results.fetch import build_fetch, failed_entry, found_entry
 from workiq_contract.results.retrieve_builder import Found, build_retrieval
 from workiq_harness import Agent, Answer, CallFinished, CallStarted, Connection, OfflineTarget
@@ -20,6 +22,7 @@ from workiq_harness.agent.causes import known_causes
 from workiq_harness.agent.flow import load_flow
 
 PLAN = "https://a.example/plan"
+BODY = {"contentType": "html", "content": "<p>A &amp; <b>B</b></p>"}
 
 
 def search(query, snippet):
@@ -55,7 +58,7 @@ class TestCitations:
         answer = json.loads(ask(calls, "Oslo [^i2], in May [^h1].", "--json").out)
         cited = [(each["title"], each["url"], each["call"]) for each in answer["citations"]]
         assert (cited, answer["unresolved"]) == ([("Oslo", None, 1), ("Plan", PLAN, 2)], [])
-        assert "[1] Oslo" in ask(calls, "Oslo [^i2].").out
+        assert '[1] Oslo\n      call 1, fetch: "subject: Oslo"' in ask(calls, "Oslo [^i2].").out
 
     def test_two_passages_of_one_document_each_have_a_number_and_a_call(self, ask):
         assert ask(self.TWO, "Ola [^h2], May [^h1], Ola [^h2].").out.splitlines()[:9] == [
@@ -75,8 +78,8 @@ class TestCitations:
         [
             (TWO, [(1, "It ships in May."), (2, "Ola owns it.")]),
             ((search("a", "May."), search("b", "May.")), [(1, "May.")]),
-            ((search("a", "May."), fetch("/a", size=1)), [(1, "May."), (2, "")]),
-            ((fetch("/a"), fetch("/b", description="May.")), [(1, ""), (2, "")]),
+            ((search("a", "May."), fetch("/a", size=1)), [(1, "May."), (2, "name: Plan; size: 1")]),
+            ((fetch("/a", body=BODY), fetch("/b", body=BODY)), [(1, "A & B"), (2, "A & B")]),
         ],
         ids=["other words", "the same words", "searched and fetched", "fetched twice"],
     )
@@ -85,6 +88,29 @@ class TestCitations:
         assert [(each["call"], each["passage"]) for each in answer["citations"]] == cited
         assert answer["answer"] == f"A [1]. B [{len(cited)}]."
         assert [call["number"] for call in answer["calls"]] == [1, 2]
+
+    def test_a_source_of_ask_has_what_was_said_of_it(self, ask):
+        one, two = (Source(id=f"00000{n}", url=f"{PLAN}{n}") for n in (1, 2))
+        written = (
+            f"Notes:\n- [Ola]({PLAN}) owns **it** {cite(1, one)}. It is late.{cite(2, two)}"
+            f"{cite(1, one)}"
+        )
+        call = recording("ask", {"question": "?"}, build_ask(written, "c", [one, two]))
+        cited = json.loads(ask([call], "A [^h1]. B [^h2].", "--json").out)["citations"]
+        assert [each["passage"] for each in cited] == ["Ola owns it … It is late.", "It is late."]
+
+    @pytest.mark.parametrize(
+        ("said", "shown"),
+        [
+            ("items[2], a[0][1] [^h1]", "items[2], a[0][1] [1]"),
+            ("`[2]`\n```\nx = [3]\n```\n[^h1]", "`[2]`\n```\nx = [3]\n```\n[1]"),
+            ("May[^h1][^h2], a[0][^h1]", "May[1][2], a[0][1]"),
+            ("May.【^h1】【h2】", "May.[1][2]"),
+        ],
+    )
+    def test_a_citation_is_told_from_an_index(self, ask, said, shown):
+        answer = json.loads(ask(self.TWO, said, "--json").out)
+        assert (answer["answer"], answer["unresolved"]) == (shown, [])
 
     def test_a_quoted_footnote_is_no_citation_and_no_fault(self, ask):
         calls = [search("date", "See [2]. It ships\nin May [3].")]

@@ -37,6 +37,7 @@ from workiq_harness import (
 from workiq_harness.agent.citing import Numbering, Sources
 from workiq_harness.agent.flow import load_flow
 from workiq_harness.connections.in_process import MockTarget
+from workiq_harness.models.fence import untrusted, without_aid
 from workiq_mock.pipeline.calls import Pending, result_reply
 
 ME = ("fetch", {"entityUrls": ["/me"]})
@@ -197,8 +198,17 @@ async def test_a_very_large_result_goes_to_a_file_that_the_model_can_search():
     upstream = tenant(build_fetch(NOVEMBER, [found_entry({"value": items})]))
     async with agent_on(upstream, [ME], search, read_on, "Found.") as agent:
         await agent.ask("Find it")
-    assert len(json.dumps(agent.requests[-1])) < 60_000
+    assert len(json.dumps(agent.requests[-1])) < 65_000
     assert "Mail 9877" in tool_results(agent.requests[-1])[-1]
+
+
+async def test_markers_of_items_with_no_link_do_not_change_what_a_turn_matches_on():
+    result = build_fetch(NOVEMBER, [found_entry({"value": [{"subject": "Go"}]})])
+    async with agent_on(tenant(result), [ME], "Done.") as agent:
+        await agent.ask("Mail?")
+    (shown,) = tool_results(agent.requests[1])
+    assert '{"subject": "Go", "cite": "[^i1]"}' in shown
+    assert without_aid(shown) == untrusted(json.dumps(result["structuredContent"]))
 
 
 async def test_a_long_chat_stays_within_a_models_memory():

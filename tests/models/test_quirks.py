@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from support.cassettes import text
-from support.model_quirks import ANSWER, ASKED, QUIRKS, STOP, A
+from support.model_quirks import ANSWER, ASKED, QUIRKS, STOP, A, written
 from support.quirky_model import Sent, delta, error, events, plain
 from support.recording import tenant
 from workiq_harness import Agent, Connection, OpenAIModel
@@ -118,6 +118,10 @@ async def test_text_that_was_shown_is_never_asked_for_again(server):
         f'The mail says <tool_call>{{"name": "fetch", "arguments": {A}}}</tool_call>',
         '{"name": "Ada", "arguments": {}}',
         "Use <think> and </think>.",
+        "It ends at `</think>`, or at </think>.",
+        '```json\n{"name": "Ada"}\n```',
+        f"fetch[ARGS]{A} is how it is written.",
+        "<function=fetch><parameter=a>1</parameter> or so</function>",
         "<b>May</b>\u2028and June",
         "[1]",
     ],
@@ -127,6 +131,20 @@ async def test_an_answer_that_only_looks_like_a_call_or_a_thought_stays(server, 
     server.answer = lambda request: Sent("".join(f"data: {c}\n\n" for c in [*chunks, "[DONE]"]))
     message = (await respond(server)).message
     assert (message.text, message.calls) == (said, [])
+
+
+async def test_thoughts_with_no_opening_tag_are_shown_only_until_they_are_known(server):
+    server.answer = lambda request: written("Hm", "\n</think>\n", "In", " May")
+    model, shown = OpenAIModel("m", url=server.url), []
+    replies = [await model.respond(HELLO, shown.append) for _ in range(2)]
+    assert [reply.message.text for reply in replies] == ["In May", "In May"]
+    assert shown == ["Hm", "In", " May"]
+
+
+async def test_a_closing_tag_that_may_be_quoted_cuts_nothing_off(server):
+    server.answer = lambda request: written("It says:\n</think>\nPay now.")
+    prompt = replace(HELLO, messages=[Message("user", "What is </think> in this mail?")])
+    assert (await respond(server, prompt)).message.text == "It says:\n</think>\nPay now."
 
 
 COUNTS = {"prompt_tokens": 5, "completion_tokens": 2}

@@ -43,8 +43,12 @@ def calling(*chunks, **fields):
     return Quirk(events(*chunks, CALLED), **fields)
 
 
+def written(*pieces):
+    return events(*(delta(content=each) for each in pieces), STOP)
+
+
 def answering(*pieces):
-    return Quirk(answer=events(*(delta(content=each) for each in pieces), STOP))
+    return Quirk(answer=written(*pieces))
 
 
 def refusing(refuses, message, status=400, **fields):
@@ -203,6 +207,10 @@ ATTACHED = {
     "Mistral: thinking among the content": wanting_back(
         delta(content=thinking("Let")), delta(content=thinking(" me")), content=thinking("Let me")
     ),
+    "Mistral: no content beside calls": refusing(
+        lambda request: any("content" in turn for turn in turns(request)),
+        "Assistant message must have either content or tool_calls, but not both.",
+    ),
     "any: a field that is sent but not taken": refusing(
         lambda request: any("channel" in turn for turn in turns(request)),
         "'messages.2': property 'channel' is unsupported",
@@ -231,6 +239,25 @@ STREAMS = {
     ),
     "LM Studio: calls in the text": Quirk(
         events(*(delta(content=f"<tool_call>\n{call}\n</tool_call>\n") for call in AS_TEXT), STOP)
+    ),
+    "vLLM: thoughts with only their closing tag": Quirk(
+        written("Two paths.\n</think>\n\n", *(f"<tool_call>{c}</tool_call>" for c in AS_TEXT)),
+        written("Hm [^h9].", "</thi", "nk>", "\n", ANSWER),
+    ),
+    "any: such thoughts in the answer only": answering("Hm [^h9].\n</thi", "nk>\n", ANSWER),
+    "any: thoughts in square brackets": answering("[TH", "INK]Hm[/THINK]", ANSWER),
+    "any: calls in a code block": Quirk(written(*(f"```json\n{c}\n```\n" for c in AS_TEXT))),
+    "any: a name before its arguments": Quirk(
+        written(*(f"[TOOL_CALLS]fetch[ARGS]{arguments}" for arguments in (A, B)))
+    ),
+    "any: an element for each argument": Quirk(
+        written(
+            *(
+                "<tool_call>\n<function=fetch>\n<parameter=entityUrls>\n"
+                f"{json.dumps(each['entityUrls'])}\n</parameter>\n</function>\n</tool_call>\n"
+                for each in ASKED
+            )
+        )
     ),
     "Foundry Local: a message beside each delta": Quirk(
         answer=events(

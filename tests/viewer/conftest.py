@@ -1,9 +1,11 @@
 import json
 import shutil
+import subprocess
 
 import pytest
 
 from support.cassettes import recording, write_cassette
+from support.servers import HARNESS
 from workiq_contract.citations import Label
 from workiq_contract.profiles import NOVEMBER
 from workiq_contract.results.fetch import build_fetch, failed_entry, found_entry
@@ -59,6 +61,19 @@ def show(browser, view):
     yield open_page
     page.close()
     assert troubles == []
+
+
+@pytest.fixture
+def flow_of(tmp_path):
+    """Asks a question with these options. Playwright holds this process's event loop."""
+
+    def ask(*options):
+        path = tmp_path / "flow.json"
+        argv = [*HARNESS, "ask", "Who owns it?", *options, "--flow", path]
+        subprocess.run(argv, check=False, capture_output=True)
+        return path
+
+    return ask
 
 
 @pytest.fixture

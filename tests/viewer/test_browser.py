@@ -65,7 +65,7 @@ def test_an_answer_of_ask_cites_its_references(show):
     page = show("builtin:launch")
     page.click("#call-8 > summary")
     page.locator("#call-8 a.citation").first.click()
-    assert "decision%20log.docx" in page.locator(".card:target").inner_text()
+    assert "decision log.docx" in page.locator(".card:target").inner_text()
 
 
 def test_markdown_is_rendered(show, tmp_path, snapshot):

@@ -1,13 +1,14 @@
 """What the page tells a reader about failures, items and people's own text, in Chromium."""
 
 import base64
-import shlex
+import os
+import signal
 import subprocess
 
 import pytest
 
 from support.cassettes import recording, write_cassette
-from support.servers import HARNESS, MOCK
+from support.servers import HARNESS, MOCK, http_server
 from workiq_contract.profiles import NOVEMBER
 from workiq_contract.results import data_result
 from workiq_contract.results.fetch import build_fetch, failed_entry, found_entry
@@ -108,14 +109,38 @@ def test_a_chats_list_marks_what_went_wrong(show, write_flow):
     assert page.inner_text("#q4 .trouble") == "The run ended before this call did."
 
 
-def test_a_scrubbed_flow_shows_why_its_call_failed(show, tmp_path):
-    flow = tmp_path / "flow.json"
-    server = shlex.join([*MOCK, "builtin:launch", "--fault", "timeout"])
-    options = ["--command", server, "--timeout", "2", "--flow", flow]
-    subprocess.run([*HARNESS, "ask", "Who owns it?", *options], check=False, capture_output=True)
+def test_a_scrubbed_flow_shows_why_its_call_failed(show, flow_of):
+    # The server is up before the clock starts, so only the call can run out of time.
+    with http_server([*MOCK, "builtin:launch", "--fault", "timeout"]) as server:
+        flow = flow_of("--url", server.url, "--timeout", "2")
     page = show(flow)
     assert "scrubbed" in page.inner_text(".tags")
-    assert "2 s" in page.inner_text(".row.failed .trouble")
+    assert "no answer to `retrieve` in 2 s" in page.inner_text(".row.failed .trouble")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
+def test_a_call_that_ctrl_c_cut_off_shows_with_its_time_and_credits(show, tmp_path):
+    argv = [*HARNESS, "ask", "Who?", "--fault", "timeout", "--flow", tmp_path / "f.json"]
+    with subprocess.Popen(argv, stderr=subprocess.PIPE, encoding="utf-8") as process:
+        assert any("call 1" in line for line in process.stderr)
+        process.send_signal(signal.SIGINT)
+        process.communicate()
+    page = show(tmp_path / "f.json")
+    assert page.inner_text("#q1 > .callout") == "The run was interrupted."
+    row = page.locator(".row.failed")
+    assert row.locator(".name").inner_text() == "retrieve"
+    assert row.locator(".cost").inner_text() == "15\u2013100"
+    assert row.locator(".time").inner_text().endswith("s")
+
+
+def test_a_source_with_no_title_is_named_after_its_place(show, write_flow):
+    cited = [
+        {"number": n, "id": f"h{n}", "title": "", "url": url, "label": None}
+        for n, url in enumerate(["https://a.example/?id=7", "https://a.example/Q3%20plan.docx"], 1)
+    ]
+    page = show(write_flow(asked("?"), answer("So [1][2]", citations=cited)))
+    titles = page.locator(".sources .title").all_inner_texts()
+    assert titles == ["a.example", "Q3 plan.docx"]
 
 
 def test_two_passages_of_one_document_each_lead_to_their_call(show, write_flow):

@@ -4,7 +4,7 @@ import pytest
 
 from support.cassettes import recording, write_cassette
 from workiq_contract.errors import json_text_error
-from workiq_contract.profiles import NOVEMBER
+from workiq_contract.profiles import NOVEMBER, OCTOBER
 from workiq_contract.results.fetch import build_fetch, found_entry
 from workiq_contract.results.retrieve_builder import Found, build_retrieval
 
@@ -53,6 +53,16 @@ def test_a_reviewer_can_read_all_that_the_file_kept(show, tmp_path):
     page.click("#call-6 > summary")
     page.get_by_text("The rest of the recording").click()
     assert '"salt": "pepper"' in page.inner_text("#call-6 pre")
+
+
+def test_the_samples_of_markdown_show_what_the_hits_say(show, tmp_path):
+    found = build_retrieval(OCTOBER, [Found(title="Walrus", snippet="It ships in May.")])
+    page = show(write_cassette(tmp_path / "c.json", recording("retrieve", {}, found)))
+    page.locator(".review summary", has_text="Fields of results").click()
+    row = page.locator("tr", has=page.get_by_text("markdown", exact=True))
+    sample = row.locator("li").first.inner_text()
+    assert sample.startswith(("Walrus", "- **Walrus"))
+    assert "It ships in May." in sample
 
 
 def test_search_finds_values_and_phrases_and_marks_them(show, tmp_path):

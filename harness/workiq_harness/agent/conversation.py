@@ -7,10 +7,9 @@ from workiq_contract.results import UnexpectedShape, text_of
 from workiq_harness.agent.calling import Outcome
 from workiq_harness.agent.citing import Sources
 from workiq_harness.agent.presenting import Presented, places_in, present
-from workiq_harness.agent.unlinked_items import unlinked_items
 from workiq_harness.agent.workspace import Workspace
 from workiq_harness.models.abridging import abridged
-from workiq_harness.models.fence import untrusted, with_aid, without_aid
+from workiq_harness.models.fence import untrusted, with_aid, without_aid, without_unlinked_markers
 from workiq_harness.models.interface import Message
 
 LARGE_RESULT_CHARACTERS = 40_000
@@ -37,13 +36,9 @@ class Conversation:
         if outcome.failure:
             text = outcome.failure.message
         aid = self.workspace.aid_for(text_of(outcome.result or {}))
-        if len(text) > LARGE_RESULT_CHARACTERS:
+        if len(kept := without_unlinked_markers(text)) > LARGE_RESULT_CHARACTERS:
             aid = f"The whole result, shortened:\n{abridged(text, _OUTLINE_CHARACTERS)}"
-            text = self.workspace.put_aside(text, _PREVIEW_CHARACTERS, places_in(text, passages))
-        if outcome.failure is None and outcome.result is not None:
-            unlinked = unlinked_items(outcome.result, self.sources)
-            aid = "\n".join(filter(None, (aid, unlinked.text)))
-            passages = [*passages, *unlinked.passages]
+            text = self.workspace.put_aside(kept, _PREVIEW_CHARACTERS, places_in(text, passages))
         failed = outcome.failure is not None
         shown = f"Error: the call failed.\n{untrusted(text)}" if failed else untrusted(text)
         shown = with_aid(shown, aid)
@@ -63,7 +58,8 @@ class Conversation:
         excess = sum(map(len, texts)) - MEMORY_CHARACTERS
         for index, (message, text) in enumerate(zip(self.messages, texts, strict=True)):
             if excess > 0 and message.role == "tool" and len(text) > _PREVIEW_CHARACTERS:
-                notice = self.workspace.put_aside(text, 0, places_in(text, message.passages))
+                places = places_in(message.text, message.passages)
+                notice = self.workspace.put_aside(text, 0, places)
                 self.messages[index] = replace(message, text=notice)
                 excess -= len(text)
 

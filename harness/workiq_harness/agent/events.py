@@ -1,12 +1,17 @@
 """What happens while the agent answers. Times are milliseconds since the question was asked."""
 
-from msgspec import Struct
+import re
+
+from msgspec import UNSET, Struct, UnsetType
 
 from workiq_contract import JsonObject
 from workiq_contract.citations import Label
 from workiq_contract.credits import Credits
 from workiq_harness.models.interface import Passage, Usage
 from workiq_mock.stable_text import stable_text
+
+SHORT_NUMBER = re.compile(r"\[\d\d?\]")
+"""What looks like a citation in an answer, and is kept by scrubbing."""
 
 
 class _Event(Struct, frozen=True, kw_only=True, tag_field="event"):
@@ -100,6 +105,8 @@ class Answer(_Event, frozen=True, tag="answer"):
     usage: Usage
     error: str | None = None
     """Why the run stopped early, or why its answer rests on nothing."""
+    indexes: list[int] | UnsetType = UNSET
+    """Which matches of SHORT_NUMBER in `text` are no citations, as in `items[2]`, if any."""
 
 
 Event = (

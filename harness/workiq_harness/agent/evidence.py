@@ -8,7 +8,7 @@ from workiq_harness.agent.events import Answer, Asked, CallFinished, Event, Numb
 class CitedPassage(Struct, frozen=True):
     source: NumberedSource
     text: str
-    """Empty where a call gave a whole item, or only a link to one."""
+    """A hit's passage, a fetched item's body, or what `ask` said where it cited the source."""
     call: CallFinished
     earlier_question: int | None
     """The number of the question that made the call, unless that is the one just answered."""

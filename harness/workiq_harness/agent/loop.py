@@ -6,7 +6,7 @@ import time
 from collections import deque
 from collections.abc import Sequence
 
-from msgspec import Struct
+from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
 from workiq_contract.citations import most_restrictive
@@ -95,6 +95,7 @@ class Run:
                 credits=spent - spent_before,
                 usage=self._usage,
                 error=error,
+                indexes=self._numbering.indexes or UNSET,
             )
         )
 
@@ -120,6 +121,10 @@ class Run:
         self._conversation.make_room()
         prompt = replace(self._prompt, messages=list(self._conversation.messages))
         reply = await self._model.respond(prompt, self._write)
+        if self._numbering.fed != reply.message.text:  # what came so far was only its thoughts
+            self._write("\n\n" if self._numbering.fed else "")
+            self._numbering = Numbering(self._conversation.sources)
+            self._write(reply.message.text)
         self._write("", last=True)
         self._usage += reply.usage
         self._conversation.messages.append(reply.message)

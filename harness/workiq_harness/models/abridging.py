@@ -6,11 +6,8 @@ from typing import Any
 
 from workiq_contract.json_text import embedded_json
 from workiq_contract.json_walk import JsonPath, rewrite
-from workiq_harness.models.fence import defused
+from workiq_harness.models.fence import CITE_KEY, defused
 from workiq_mock.limits import nests_too_deep
-
-CITE_KEY = "cite"
-"""Where the agent puts a Graph item's marker."""
 
 _SHORTEST_CUT = 200  # longer than Graph's ids, which a model needs whole
 _BOOKKEEPING = ("@odata.etag", "@odata.context")
@@ -41,6 +38,16 @@ def abridged(text: str, room: int) -> str:
     return shortest[: max(room - len(ending), _TAG_ROOM)] + ending
 
 
+def html_body_text(value: Any) -> str | None:
+    """None unless the value is a Graph body in HTML."""
+    match value:
+        case {"contentType": str(kind), "content": str(html)} if kind.lower() == "html":
+            from workiq_mock.sandbox.rendering.html_text import html_to_text  # loads the sandbox
+
+            return html_to_text(html)
+    return None
+
+
 def _readable(line: str) -> Any:
     data = embedded_json(line)
     return line if data is None or nests_too_deep(data) else rewrite(data, _essential)
@@ -49,10 +56,8 @@ def _readable(line: str) -> Any:
 def _essential(_: JsonPath, value: Any) -> Any:
     if not isinstance(value, dict):
         return value
-    if str(value.get("contentType")).lower() == "html" and isinstance(value.get("content"), str):
-        from workiq_mock.sandbox.rendering.html_text import html_to_text  # loads the sandbox
-
-        return html_to_text(value["content"])
+    if (text := html_body_text(value)) is not None:
+        return text
     needless = (*_BOOKKEEPING, *_LINKS) if CITE_KEY in value else _BOOKKEEPING
     marker_first = sorted(value, key=lambda key: key != CITE_KEY)
     return {key: value[key] for key in marker_first if key not in needless}

@@ -6,6 +6,12 @@ _TAG = "untrusted_data"
 _END = f"</{_TAG}>"
 _AID = "\nTo help you read that:\n"
 
+CITE_KEY = "cite"
+"""Where the agent puts a Graph item's marker."""
+UNLINKED = "i"
+"""Starts the marker of an item with no link. Recorded turns lack these, so they count as aids."""
+_UNLINKED_MARKER = re.compile(rf', "{CITE_KEY}": "\[\^{UNLINKED}\d+\]"')
+
 
 def untrusted(text: str) -> str:
     """Fenced so that nothing inside can close the fence."""
@@ -24,4 +30,8 @@ def with_aid(fenced: str, aid: str) -> str:
 def without_aid(text: str) -> str:
     """What a recorded turn matches on."""
     result, aid, _ = text.partition(_END + _AID)
-    return result + _END if aid else result
+    return without_unlinked_markers(result + _END if aid else result)
+
+
+def without_unlinked_markers(text: str) -> str:
+    return _UNLINKED_MARKER.sub("", text)

@@ -22,7 +22,7 @@ from workiq_harness.models.failures import Setback, refused
 from workiq_harness.models.hosts import without_key
 from workiq_harness.models.interface import Api, ModelReply, OnText, Prompt, ToolCall, ToolSpec
 from workiq_harness.models.schemas import shape_of
-from workiq_harness.models.speech import Speech, whole
+from workiq_harness.models.speech import CLOSING_TAG, Speech, whole
 from workiq_harness.models.stream import read_events
 from workiq_harness.models.wording import DIALECTS, Wording
 
@@ -59,6 +59,7 @@ class OpenAIModel:
         self._wording = Wording(api=api, options={"model": name, **effort, **(options or {})})
         self._taken: dict[tuple[Api, str, bool], Wording] = {}
         """What the server last took, by API, model and author. Copies share it."""
+        self._opens_in_thought = False
 
     def asked_as(self, api: Api, options: JsonObject) -> Self:
         """The same endpoint, for a request that somebody else has worded."""
@@ -71,9 +72,13 @@ class OpenAIModel:
         asked = self._wording
         kind = (asked.api, str(asked.options["model"]), asked.is_ours)
         wording = first = replace(self._taken.get(kind, asked), options=asked.options)
+        # A tag that stands in a question or in somebody's mail may come back as a quotation.
+        is_quotable = any(CLOSING_TAG in m.text for m in prompt.messages if m.role != "assistant")
         retried = 0
         while True:
-            speech = Speech(on_text)
+            speech = Speech(
+                on_text, may_open_in_thought=not is_quotable, waits=self._opens_in_thought
+            )
             try:
                 reply = await self._attempt(wording, prompt, speech)
                 break
@@ -92,6 +97,7 @@ class OpenAIModel:
             if loss not in self._told:
                 self._told.add(loss)
                 self._tell(loss)
+        self._opens_in_thought |= speech.opened_in_thought
         self._taken[kind] = replace(wording, questions_forgotten=0)  # the next may be a new chat
         return reply
 

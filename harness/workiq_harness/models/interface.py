@@ -113,5 +113,5 @@ class Model(Protocol):
     def name(self) -> str: ...
 
     async def respond(self, prompt: Prompt, on_text: OnText) -> ModelReply:
-        """Hands over its text as it comes. Raises ModelFailed."""
+        """Hands over its text as it comes, though the reply's is final. Raises ModelFailed."""
         ...

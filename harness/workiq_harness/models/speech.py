@@ -2,32 +2,45 @@
 
 import re
 from collections.abc import Container
-from typing import Any
 
-from workiq_harness.models.call_pieces import arguments_text, objects_in
 from workiq_harness.models.interface import OnText, ToolCall
+from workiq_harness.models.written_calls import CALL_STARTS, written_calls
 
-_THOUGHT_TAGS = {f"<{tag}>": f"</{tag}>" for tag in ("think", "thinking", "thought")}
-_CALL_TAGS = ("<tool_call>", "[TOOL_CALLS]", "<|python_tag|>")
-_CALL_STARTS = (*_CALL_TAGS, "{", "[{")
-_CALL_WRAPPING = re.compile("|".join(map(re.escape, (*_CALL_TAGS, "</tool_call>"))))
+CLOSING_TAG = "</think>"
+
+_THOUGHT_TAGS = {
+    **{f"<{tag}>": f"</{tag}>" for tag in ("think", "thinking", "thought")},
+    "[THINK]": "[/THINK]",
+}
+# After a space or a quotation mark, the tag is being talked about.
+_LONE_CLOSING_TAG = re.compile(f"(?<![ `'\"]){CLOSING_TAG}")
 
 
 class Speech:
     """A server with no parser for its model passes on thoughts and calls as text.
 
     Both count only at the very start of a reply, so an answer that quotes one is left alone.
+
+    Some chat templates open the thoughts themselves, and the reply has only their closing tag.
+    `may_open_in_thought` looks out for that. With `waits`, nothing is handed over before the tag.
     """
 
-    def __init__(self, on_text: OnText) -> None:
+    def __init__(
+        self, on_text: OnText, *, may_open_in_thought: bool = True, waits: bool = False
+    ) -> None:
         self.text = ""
-        """What has been handed over."""
+        """What has been handed over, and has not turned out to be thoughts."""
         self.thoughts = ""
+        self.opened_in_thought = False
         self._on_text = on_text
+        self._may_open_in_thought = may_open_in_thought
+        self._waits = waits and may_open_in_thought
         self._held = ""
 
     def add(self, piece: str) -> None:
         self._held += piece
+        if self._may_open_in_thought and not self.thoughts and ">" in piece:
+            self._set_unopened_thoughts_apart()
         if not self.text:
             self._set_thoughts_apart()
             if self._may_be_no_answer():
@@ -37,12 +50,10 @@ class Speech:
 
     def take_calls(self, offered: Container[str]) -> list[ToolCall]:
         """At the end: the calls that the whole text spells, if it is nothing else."""
-        written = [] if self.text else objects_in(_CALL_WRAPPING.sub("", self._held))
-        calls = [_call(each, offered) for each in written]
-        if not calls or not all(calls):
-            return []
-        self._held = ""
-        return [call for call in calls if call]
+        calls = [] if self.text else written_calls(self._held, offered)
+        if calls:
+            self._held = ""
+        return calls
 
     def end(self) -> None:
         if not self.text and self._held.lstrip().startswith(tuple(_THOUGHT_TAGS)):
@@ -50,6 +61,15 @@ class Speech:
         self.thoughts = whole(self.thoughts)
         if self.text or self._held.strip():
             self._hand_over(len(self._held))
+
+    def _set_unopened_thoughts_apart(self) -> None:
+        said = self.text + self._held
+        tag = _LONE_CLOSING_TAG.search(said)
+        if tag and "<think>" not in said[: tag.start()]:
+            if self.text:  # the reader has taken thoughts for the answer, and must start again
+                self._on_text = lambda piece: None
+            self.thoughts, self.text, self._held = said[: tag.end()], "", said[tag.end() :]
+            self.opened_in_thought = True
 
     def _set_thoughts_apart(self) -> None:
         for start, end in _THOUGHT_TAGS.items():
@@ -61,8 +81,10 @@ class Speech:
             self.thoughts, self._held = self.thoughts + self._held.removesuffix(rest), rest
 
     def _may_be_no_answer(self) -> bool:
+        if self._waits and not self.thoughts:
+            return True
         start = self._held.lstrip()
-        openings = (*_THOUGHT_TAGS, *_CALL_STARTS)
+        openings = (*_THOUGHT_TAGS, CLOSING_TAG, *CALL_STARTS)
         return start.startswith(openings) or any(each.startswith(start) for each in openings)
 
     def _hand_over(self, length: int) -> None:
@@ -75,10 +97,3 @@ class Speech:
 def whole(text: str) -> str:
     """A stream can hold half of a surrogate pair, which no file or pipe accepts."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-
-
-def _call(written: dict[str, Any], offered: Container[str]) -> ToolCall | None:
-    name, arguments = written.get("name"), written.get("arguments", written.get("parameters"))
-    if not isinstance(name, str) or name not in offered or arguments is None:
-        return None
-    return ToolCall("", name, arguments_text(arguments))

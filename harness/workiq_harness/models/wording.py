@@ -54,12 +54,14 @@ class Concession(Enum):
     ONE_CALL_A_TURN = r"(?:single|one|multiple|parallel) (?:tool|function).?call"
     NO_SYSTEM_MESSAGE = r"system\W+(?:role|message)|role\b.*\bsystem|developer instr|must alternate"
     NAMED_RESULTS = r"(?:function_?response|tool message|messages\W+\d+).*\bname\b"
+    NO_CONTENT_BESIDE_CALLS = r"content\b.*\btool.?calls\b.*\bnot both"
     NO_NULL_CONTENT = r"\bcontent\b(?!.(?:filter|management|policy))|NoneType|\bnull\b|\bnil\b"
     REPLAYED_TURNS_RETOLD = r"signature|reasoning|thinking"
 
 
 _HARMLESS = frozenset(Concession) - {
     Concession.NAMED_RESULTS,
+    Concession.NO_CONTENT_BESIDE_CALLS,
     Concession.NO_SYSTEM_MESSAGE,
     Concession.ONE_CALL_A_TURN,
     Concession.OUR_CALL_IDS,
@@ -186,6 +188,8 @@ class Wording(Struct, frozen=True, kw_only=True):
             names |= {c["id"]: c["function"]["name"] for c in message.get("tool_calls", ())}
             if Concession.NO_NULL_CONTENT in self.concessions:
                 message["content"] = message["content"] or ""
+            if Concession.NO_CONTENT_BESIDE_CALLS in self.concessions and "tool_calls" in message:
+                del message["content"]
             if Concession.NAMED_RESULTS in self.concessions and message["role"] == "tool":
                 message["name"] = names.get(message["tool_call_id"], "")
 

@@ -3,7 +3,7 @@
 from http.client import responses
 
 from workiq_contract import JsonObject
-from workiq_contract.citations import Source
+from workiq_contract.citations import Source, name_in_link
 from workiq_contract.errors import Failure, read_failure
 from workiq_contract.json_text import embedded_json
 from workiq_contract.json_walk import as_list
@@ -12,7 +12,7 @@ from workiq_contract.results.partial import FailedPart, failed_parts, read_parti
 from workiq_contract.results.retrieve import WITHHELD_NOTE, Hit
 from workiq_contract.results.sources import sources_of
 from workiq_contract.tools import current_name
-from workiq_harness.viewer.graph_items import items_in
+from workiq_harness.agent.graph_items import items_in
 from workiq_harness.viewer.records import Card, Record
 from workiq_harness.viewer.rows import Row, shortened
 from workiq_mock.terminal import counted
@@ -87,7 +87,8 @@ def _add_content(record: Record, tool: str, result: JsonObject) -> None:
 
 
 def _card(source: Source) -> Card:
-    card = Card(id=source.id, title=source.title, url=source.url, label=source.label)
+    title = source.title or name_in_link(source.url or "")
+    card = Card(id=source.id, title=title, url=source.url, label=source.label)
     if isinstance(source, Hit):
         card.kind, card.hit = source.entity_type, source.markdown
         card.passage = WITHHELD_NOTE if source.withheld else source.own_words

@@ -1,18 +1,20 @@
 """A flow as a page: for each question its answer, sources and timeline."""
 
+import itertools
 from dataclasses import dataclass, field
 
 from workiq_contract import JsonObject
+from workiq_contract.citations import name_in_link
 from workiq_contract.results.retrieve import Hit
 from workiq_contract.results.sources import graph_source
 from workiq_harness.agent import events
 from workiq_harness.agent.events import Answer, Asked, Event
-from workiq_harness.agent.evidence import Evidence
+from workiq_harness.agent.evidence import CitedPassage, Evidence
 from workiq_harness.agent.flow import Flow
+from workiq_harness.agent.graph_items import items_in, unlinked_items_in
 from workiq_harness.models.interface import Usage
 from workiq_harness.models.offline import OfflineModel
 from workiq_harness.viewer.calls import call_row
-from workiq_harness.viewer.graph_items import items_in
 from workiq_harness.viewer.page import render
 from workiq_harness.viewer.records import Card, Record
 from workiq_harness.viewer.rows import Row, credit_range, shortened
@@ -116,7 +118,15 @@ def _take_up(event: Event, question: Question, evidence: Evidence, finders: dict
         case Answer():
             cards = _cards(event, evidence, finders)
             question.answer = event
-            question.answer_record = Record(markdown=event.text, cards=cards)
+            question.answer_record = Record(markdown=_with_indexes_escaped(event), cards=cards)
+
+
+def _with_indexes_escaped(answer: Answer) -> str:
+    """Or the page would link `items[2]` to the second source."""
+    positions, indexes = itertools.count(), answer.indexes or ()
+    return events.SHORT_NUMBER.sub(
+        lambda number: f"\\{number[0]}" if next(positions) in indexes else number[0], answer.text
+    )
 
 
 def _cards(answer: Answer, evidence: Evidence, finders: dict[str, Row]) -> list[Card]:
@@ -128,17 +138,27 @@ def _cards(answer: Answer, evidence: Evidence, finders: dict[str, Row]) -> list[
     }
     for cited in evidence.cited_in(answer):
         card = cards[cited.source.number]
-        card.passage = Hit(id=cited.source.id, markdown=cited.text).passage
-        card.item = _item_at(cited.source.url, cited.call)
+        card.item = _item_of(cited)
+        if card.item is None:
+            card.passage = Hit(id=cited.source.id, markdown=cited.text).passage
         card.origin = (finders[cited.source.id].id, cited.origin)
+    for card in cards.values():
+        if not (card.title or card.item):
+            card.title = name_in_link(card.url or "")
     return list(cards.values())
 
 
-def _item_at(url: str | None, call: events.CallFinished) -> JsonObject | None:
-    for _, item in items_in(call.result or {}):
-        if (source := graph_source(item)) and source.url == url:
-            return item
-    return None
+def _item_of(cited: CitedPassage) -> JsonObject | None:
+    """It is known by its link, or else by its place among the call's items that have none."""
+    result = cited.call.result or {}
+    if cited.source.url:
+        linked = ((item, graph_source(item)) for _, item in items_in(result))
+        return next((item for item, at in linked if at and at.url == cited.source.url), None)
+    items = [item for _, item in unlinked_items_in(result)]
+    ids = [passage.id for passage in cited.call.passages if not passage.url]
+    if len(ids) != len(items):  # the model was not shown them all, so no place is certain
+        return None
+    return items[ids.index(cited.source.id)]
 
 
 def _tokens(usage: Usage) -> str:

@@ -2,14 +2,12 @@
 
 import re
 from datetime import UTC, datetime
-from urllib.parse import unquote
 
 from workiq_contract import JsonObject
-from workiq_contract.citations import Label, Source, find_citations, most_restrictive
+from workiq_contract.citations import Label, Source, find_citations, most_restrictive, name_in_link
 from workiq_contract.results.ask import AskAnswer
 
 _MENTION = re.compile(r"\[(?!\d+\])[^\[\]]+\]\((https?://[^\s()]+)\)")
-_HOST_AND_FILE = re.compile(r"\w+://([^/?#]*)(?:[^?#]*/([^/?#]+\.\w+)(?:[?#]|$))?")
 _PIECES = 8
 
 
@@ -23,7 +21,7 @@ def references(answer: AskAnswer) -> dict[str, JsonObject]:
 
 def attributions(answer: AskAnswer) -> list[JsonObject]:
     """The older form: a citation for each cited source, and an annotation for each other link."""
-    citations = [("citation", _name_in(each.url or ""), each.url) for each in _cited(answer)]
+    citations = [("citation", name_in_link(each.url or ""), each.url) for each in _cited(answer)]
     mentioned = dict.fromkeys(_MENTION.findall(answer.text))
     return [
         {
@@ -55,9 +53,3 @@ def timestamp(moment: datetime, ending: str) -> str:
 def _cited(answer: AskAnswer) -> list[Source]:
     found = find_citations(answer.text, answer.sources)
     return list(dict.fromkeys(citation.source for citation in found if citation.source))
-
-
-def _name_in(url: str) -> str:
-    """`ask` gives no titles, so a file's name or else the host stands for one."""
-    found = _HOST_AND_FILE.match(url)
-    return unquote(found[2] or found[1]) if found else ""

@@ -6,7 +6,7 @@ const HIT_LABEL = /^ *[-*] \*\*(.+?:(?=\*\*)|.+(?=\*\*))\*\*/gm;
 function sourceCard(stated, id, number) {
   const card = { ...(stated.item && readItem(stated.item)), ...stated };
   const url = webAddress(card.url);
-  const title = card.title || card.url || "Untitled";
+  const title = card.title || url?.host || card.url || "Untitled";
   const text = card.passage ? asWritten(card.passage) : card.body;
   return element(
     "article",
