@@ -27,7 +27,7 @@ import workload
 from clients import Stdio, calls_for, listening, over_http, processor_seconds, result_in
 from contenders import BARE, CASSETTE, OURS, REC, SDK, recorder, server
 
-SMALL, LARGE = 20, 10_000
+SMALL, MEDIUM, LARGE = 20, 1_000, 10_000
 PEERS = (CASSETTE, REC)
 EVERYONE = (OURS, *PEERS, BARE, SDK)
 clock = processor_seconds if "--cpu" in sys.argv else time.perf_counter
@@ -69,18 +69,18 @@ def start_ms(size, rounds, names):
     return list(in_turns(turn, names, size, rounds))
 
 
-def stdio_rate(names):
+def stdio_rate(size, names):
     def turn(name, numbers):
         seconds, replies = timed(clients[name], numbers)
         check(numbers, replies)
         return len(numbers) / seconds
 
     with ExitStack() as stack:
-        clients = {name: stack.enter_context(Stdio(server(name, LARGE))) for name in names}
-        return list(in_turns(turn, names, LARGE, 20))
+        clients = {name: stack.enter_context(Stdio(server(name, size))) for name in names}
+        return list(in_turns(turn, names, size, size // 500))
 
 
-def http_rate(names):
+def http_rate(size, names):
     def turn(name, numbers):
         seconds, replies = over_http(ports[name], calls_for(numbers), 32, clock)
         check(numbers, replies)
@@ -88,9 +88,9 @@ def http_rate(names):
 
     with ExitStack() as stack:
         ports = {
-            name: stack.enter_context(listening(server(name, LARGE, "http"))) for name in names
+            name: stack.enter_context(listening(server(name, size, "http"))) for name in names
         }
-        return list(in_turns(turn, names, LARGE, 10))
+        return list(in_turns(turn, names, size, size // 500))
 
 
 def memory_mb(size, names):
@@ -104,7 +104,7 @@ def memory_mb(size, names):
     return list(in_turns(turn, names, size, 1))
 
 
-def record_ms(names, size=1000):
+def record_ms(size, names):
     """The whole round trip, with the bare server as the upstream."""
 
     def turn(name, numbers):
@@ -137,18 +137,21 @@ class Measure(NamedTuple):
     goals: dict[str, float]
     names: tuple[str, ...] = EVERYONE
     is_rate: bool = False
+    repeats: int = 1
 
 
+STDIO = partial(Measure, goals={CASSETTE: 7, REC: 1.5}, is_rate=True)
+HTTP = partial(Measure, goals={CASSETTE: 5}, names=(OURS, CASSETTE, BARE, SDK), is_rate=True)
 MEASURES = [
     Measure("Start, 20 calls (ms)", partial(start_ms, SMALL, 20), {CASSETTE: 4, REC: 0.8}),
     Measure("Start, 10,000 calls (ms)", partial(start_ms, LARGE, 10), {CASSETTE: 5, REC: 2}),
-    Measure("stdio calls a second", stdio_rate, {CASSETTE: 7, REC: 1.5}, is_rate=True),
-    Measure(
-        "HTTP calls a second", http_rate, {CASSETTE: 5}, (OURS, CASSETTE, BARE, SDK), is_rate=True
-    ),
+    STDIO("stdio calls a second, of 1,000", partial(stdio_rate, MEDIUM), repeats=10),
+    STDIO("stdio calls a second, of 10,000", partial(stdio_rate, LARGE)),
+    HTTP("HTTP calls a second, of 1,000", partial(http_rate, MEDIUM), repeats=5),
+    HTTP("HTTP calls a second, of 10,000", partial(http_rate, LARGE)),
     Measure("Memory, 20 calls (MB)", partial(memory_mb, SMALL), {}),
     Measure("Memory, 10,000 calls (MB)", partial(memory_mb, LARGE), {CASSETTE: 2, REC: 1.2}),
-    Measure("Recording a call (ms)", record_ms, {CASSETTE: 1.2}, (OURS, *PEERS)),
+    Measure("Recording a call (ms)", partial(record_ms, MEDIUM), {CASSETTE: 1.2}, (OURS, *PEERS)),
 ]
 
 
@@ -175,7 +178,7 @@ def main(words):
     print("| Measure | " + " | ".join(EVERYONE) + " |\n" + "|---" * (len(EVERYONE) + 1) + "|")
     for measure in MEASURES:
         if all(word in measure.title for word in words):
-            rounds = measure.run(measure.names)
+            rounds = [each for _ in range(measure.repeats) for each in measure.run(measure.names)]
             cells = [cell(measure, rounds, name) for name in EVERYONE]
             print("| " + " | ".join([measure.title, *cells]) + " |", flush=True)
 
