@@ -4,14 +4,15 @@ import json
 import re
 from typing import Any
 
-_STRING = re.compile(r'"((?:[^"\\]|\\.)*)"')
-_ESCAPED_BY_DOTNET = re.compile(r"\\u[0-9a-f]{4}|\\.|['<>&+`]")
+_STRING = r'"((?:[^"\\]|\\.)*)"'
+_ESCAPED_BY_DOTNET = r"\\u[0-9a-f]{4}|\\.|['<>&+`]"
 
 
 def dotnet_json(value: Any) -> str:
     """Compact JSON with .NET's default escaping, where `'` becomes `\\u0027`."""
     text = json.dumps(value, separators=(",", ":"))
-    return _STRING.sub(lambda string: f'"{_ESCAPED_BY_DOTNET.sub(_escape, string[1])}"', text)
+    escaped = re.compile(_ESCAPED_BY_DOTNET)
+    return re.sub(_STRING, lambda string: f'"{escaped.sub(_escape, string[1])}"', text)
 
 
 def _escape(match: re.Match[str]) -> str:

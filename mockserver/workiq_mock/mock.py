@@ -81,6 +81,7 @@ class Mock:
         self._origin = origin
         self._authority: Authority | None = None
         self._replay = replay_stages(players)
+        self._in_front = [self._check_scope, self.faults.answer, self.stubs.answer]
         self._behind_stubs = [*self._replay, *origin.stages]
         self._is_write = WriteRule(origin.identity.tools, work_iq=self._is_work_iq)
         self._stores: Sequence[Store] = [origin.recorder, *players] if origin.recorder else players
@@ -137,8 +138,7 @@ class Mock:
         if self.secret:  # a program may quote its URL, and neither tenant nor file is to get that
             call.arguments = json.loads(without_secrets(json.dumps(call.arguments)))
         with self._lock:
-            stages = (*ahead, self._check_scope, self.faults.answer, self.stubs.answer)
-            answer = _first_answer(stages, call)
+            answer = _first_answer([*ahead, *self._in_front] if ahead else self._in_front, call)
             if answer is None:
                 answer = self._real_answer(call)
             if call.is_optional and _is_miss(answer):

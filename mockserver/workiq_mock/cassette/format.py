@@ -10,7 +10,7 @@ from workiq_contract import JsonObject
 from workiq_contract.errors import Failure, read_failures
 from workiq_contract.evidence import Evidence, Grade
 from workiq_contract.profiles import NEWEST, PROFILES, Profile
-from workiq_mock.cassette.readable import fold, may_be_folded, unfold
+from workiq_mock.cassette.readable import fold, may_be_folded, may_need_folding, unfold
 from workiq_mock.errors import INTERNAL_ERROR
 from workiq_mock.limits import check_nesting, could_nest_too_deep
 
@@ -110,7 +110,8 @@ class Turn(_Part):
 
 
 def stored_result(result: JsonObject) -> Raw:
-    return Raw(msgspec.json.encode(fold(result)))
+    line = msgspec.json.encode(result)
+    return Raw(msgspec.json.encode(fold(result)) if may_need_folding(line) else line)
 
 
 class Cassette(_Part, kw_only=True):

@@ -6,7 +6,6 @@
 """
 
 import json
-import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -23,13 +22,22 @@ _JSON_STYLES: dict[str, Callable[[Any], str]] = {
     "indented": partial(json.dumps, indent=2, ensure_ascii=False),
     "indented-ascii": partial(json.dumps, indent=2),
 }
-_RESERVED_KEY = re.compile(rb'\$(?:lines|json|object)"')
 _RESERVED = frozenset({"$lines", "$json", "$object"})
+_RESERVED_AS_WRITTEN = tuple(f'{key}"'.encode() for key in _RESERVED)
 
 
 def may_be_folded(stored_json: bytes) -> bool:
     """False only if `unfold` would change nothing, which saves parsing."""
-    return bool(_RESERVED_KEY.search(stored_json))
+    at = -1
+    while (at := stored_json.find(b"$", at + 1)) >= 0:  # several times as fast as a pattern
+        if stored_json.startswith(_RESERVED_AS_WRITTEN, at):
+            return True
+    return False
+
+
+def may_need_folding(compact_json: bytes) -> bool:
+    """False only if `fold` would change nothing, which saves the walk."""
+    return any(mark in compact_json for mark in (b"\\n", b'"{', b'"[')) or may_be_folded(compact_json)
 
 
 def _style_of(text: str, value: Any) -> str | None:

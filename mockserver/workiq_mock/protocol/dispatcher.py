@@ -1,7 +1,6 @@
 """Answers the protocol in code, and hands `tools/call` to the mock."""
 
-from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -43,8 +42,6 @@ _HANDSHAKES = ("initialize", "server/discover")
 _NOT_CACHEABLE = {"ttlMs": 0, "cacheScope": "private"}
 _decode = msgspec.json.Decoder().decode
 
-_NewCall = Callable[[str, JsonObject], IncomingCall]
-"""Makes a call in the name of whoever sent the message."""
 
 
 def too_large() -> Response:
@@ -79,13 +76,12 @@ class Dispatcher:
         if too_deep:
             reason = f"The message is nested deeper than the limit of {MAX_NESTING} levels."
             return _refusal(_id_of(message), _invalid(reason))
-        new_call = partial(IncomingCall, user=user, may_write=may_write)
         if type(message) is list and message:
-            return _batch([self._handle_one(member, http, new_call) for member in message])
-        return self._handle_one(message, http, new_call)
+            return _batch([self._handle_one(each, http, user, may_write) for each in message])
+        return self._handle_one(message, http, user, may_write)
 
     def _handle_one(
-        self, message: Any, http: Headers | None, new_call: _NewCall
+        self, message: Any, http: Headers | None, user: str | None, may_write: bool
     ) -> Response | Deferred:
         request_id = _id_of(message)
         try:
@@ -100,7 +96,7 @@ class Dispatcher:
                 if stateless and http is not None:
                     schema = self._schemas_with_headers.get(str(params.get("name")))
                     check_argument_headers(http, schema, params.get("arguments"))
-                return self._call(request_id, params, meta, stateless, new_call)
+                return self._answer(request_id, _call_in(params, user, may_write), meta, stateless)
             if method in _HANDSHAKES and (reply := self.mock.refuse_handshake()) and reply.error:
                 return Response([error_message(request_id, reply.error)], refusal=reply.refusal)
             if stateless:
@@ -149,19 +145,9 @@ class Dispatcher:
         about: JsonObject = {"capabilities": _CAPABILITIES}
         return about | {"instructions": instructions} if instructions else about
 
-    def _call(
-        self,
-        request_id: RequestId,
-        params: JsonObject,
-        meta: JsonObject,
-        stateless: bool,
-        new_call: _NewCall,
+    def _answer(
+        self, request_id: RequestId, call: IncomingCall, meta: JsonObject, stateless: bool
     ) -> Response | Deferred:
-        tool, arguments = params.get("name"), params.get("arguments")
-        if type(tool) is not str or not (arguments is None or type(arguments) is dict):
-            reason = "tools/call takes a string `name`, and an object as `arguments`."
-            raise ProtocolError(INVALID_PARAMS, reason)
-        call = new_call(tool, arguments or {})
         log_level = meta.get(LOG_LEVEL_KEY) if stateless else self._log_level
         responder = CallResponder(request_id, call, stateless, meta.get("progressToken"), log_level)
         self._in_flight.note_use(request_id)
@@ -209,6 +195,14 @@ def _parts_of(
     if type(params) is not dict or type(meta := params.get("_meta") or {}) is not dict:
         raise _invalid("`params` and its `_meta` must be objects.")
     return method, params, meta
+
+
+def _call_in(params: JsonObject, user: str | None, may_write: bool) -> IncomingCall:
+    tool, arguments = params.get("name"), params.get("arguments")
+    if type(tool) is not str or not (arguments is None or type(arguments) is dict):
+        reason = "tools/call takes a string `name`, and an object as `arguments`."
+        raise ProtocolError(INVALID_PARAMS, reason)
+    return IncomingCall(tool, arguments or {}, user, may_write=may_write)
 
 
 def _invalid(reason: str) -> ProtocolError:

@@ -16,6 +16,7 @@ from workiq_contract.tools import PATH_ARGUMENTS
 from workiq_mock.cassette.format import Cassette, Recording
 from workiq_mock.pipeline.calls import IncomingCall
 
+_encode = msgspec.json.Encoder().encode
 encode_sorted = msgspec.json.Encoder(order="deterministic").encode
 
 
@@ -28,6 +29,7 @@ class CallKeys:
         self._paths = PATH_ARGUMENTS if profile else frozenset()
         self._ignored = {"_meta", "sessionId"} if profile else {"_meta"}  # sessionId is telemetry
         self._defaults: dict[str, JsonObject] = {}
+        self._recorded: dict[bytes, bytes] = {}
         for tool in (*(profile.tools if profile else ()), *(cassette.tools or ())):
             implied = profile.implied_defaults(tool["name"]) if profile else {}
             self._defaults[tool["name"]] = implied | _schema_defaults(tool)
@@ -49,7 +51,15 @@ class CallKeys:
         return canonical
 
     def key(self, tool: str, arguments: JsonObject) -> bytes:
-        return key_of(tool, self.canonical(tool, arguments))
+        known = self._recorded.get(_encode((tool, arguments)))
+        return known or key_of(tool, self.canonical(tool, arguments))
+
+    def learn(self, recording: Recording) -> bytes:
+        """Its key, which is kept, since a program mostly spells a call as it did before."""
+        tool, arguments = recording.tool, recording.arguments
+        key = key_of(tool, self.canonical(tool, arguments))
+        self._recorded[_encode((tool, arguments))] = key
+        return key
 
     def id_of(self, call: IncomingCall | Recording) -> str:
         """Names a call as the program made it, whatever was replaced in its stored form."""

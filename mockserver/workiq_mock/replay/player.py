@@ -22,8 +22,8 @@ if TYPE_CHECKING:  # their patterns take long to compile, so each is imported on
     from workiq_mock.replay.relative_dates import Reading, RelativeDates
     from workiq_mock.replay.similar import SimilarIndex
 
-_REPLIES_KEPT = 256
-"""A repeat is then not made ready again, and yet a large cassette is not held twice."""
+_REPEATS_KEPT = 256
+"""Only the replies to repeated calls are kept, so that a large cassette is not held twice."""
 
 _Find = Callable[[str, JsonObject], list[Hit]]
 """One way to look up a tool and its canonical arguments."""
@@ -66,7 +66,7 @@ class Player:
         self.has_moved_dates = False
         self.doubt: Doubt | None = None
         self._is_write = WriteRule.of(cassette)
-        self._reply = lru_cache(_REPLIES_KEPT)(self._play)
+        self._reply_again = lru_cache(_REPEATS_KEPT)(self._new_reply)
         self._by_key: dict[bytes, Queue] = {}
         self._by_digest: dict[str, dict[str, Queue]] = {}
         self._by_stored_form: dict[bytes, Queue] = {}
@@ -90,7 +90,7 @@ class Player:
                     self._index_by_rules(position, recording, rules)
 
     def _index(self, position: int, recording: Recording) -> None:
-        key = self.keys.key(recording.tool, recording.arguments)
+        key = self.keys.learn(recording)
         if recording.digest:
             salt = recording.salt or self.keys.salt
             self._by_digest.setdefault(salt, {}).setdefault(recording.digest, []).append(position)
@@ -247,10 +247,10 @@ class Player:
         return self.states.get(position) or History().state
 
     def _queues_of(self, key: bytes) -> list[Queue]:
-        queues = [self._by_key.get(key)]
+        queues = [self._by_key[key]] if key in self._by_key else []
         for salt, by_digest in self._by_digest.items():
-            queues += [by_digest.get(digest(salt, key)), self._by_stored_form.get(key)]
-        return [queue for queue in queues if queue]
+            queues += filter(None, (by_digest.get(digest(salt, key)), self._by_stored_form.get(key)))
+        return queues
 
     def _exact_hits(self, tool: str, canonical: JsonObject) -> list[Hit]:
         return [Hit(0, queue) for queue in self._queues_of(key_of(tool, canonical))]
@@ -358,7 +358,10 @@ class Player:
             stored_arguments=recording.arguments if recording.digest else None,
         )
 
-    def _play(self, position: int) -> Reply:
+    def _reply(self, position: int) -> Reply:
+        return self._reply_again(position) if position in self.played else self._new_reply(position)
+
+    def _new_reply(self, position: int) -> Reply:
         recording = self.cassette.calls[position]
         try:
             result = b"" if recording.error else recording.wire_result()
