@@ -31,4 +31,5 @@ def check_nesting(value: Any) -> None:
 
 def could_nest_too_deep(json_text: bytes) -> bool:
     """A quick test that spares nearly every message the walk."""
-    return json_text.count(b"{") + json_text.count(b"[") > MAX_NESTING
+    has_room = len(json_text) > 2 * MAX_NESTING  # each level opens and closes
+    return has_room and json_text.count(b"{") + json_text.count(b"[") > MAX_NESTING

@@ -79,6 +79,7 @@ class Mock:
         self.faults = Faults(self.profile, served, options.faults)
         self.stubs = StubStage(self.profile, self._recording_of, self._answer_without_stubs)
         self._origin = origin
+        self._is_work_iq = origin.profile is not None
         self._authority: Authority | None = None
         self._replay = replay_stages(players)
         self._in_front = [self._check_scope, self.faults.answer, self.stubs.answer]
@@ -151,10 +152,6 @@ class Mock:
             return replace(answer, work=partial(self._finish, entry, answer))
         self.log.finish(entry, answer)
         return answer
-
-    @property
-    def _is_work_iq(self) -> bool:
-        return self._origin.profile is not None
 
     def _check_scope(self, call: IncomingCall) -> Reply | None:
         """The part of the token check that has to know the call."""

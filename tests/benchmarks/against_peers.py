@@ -87,9 +87,7 @@ def http_rate(size, names):
         return len(numbers) / seconds
 
     with ExitStack() as stack:
-        ports = {
-            name: stack.enter_context(listening(server(name, size, "http"))) for name in names
-        }
+        ports = {name: stack.enter_context(listening(server(name, size, "http"))) for name in names}
         return list(in_turns(turn, names, size, size // 500))
 
 

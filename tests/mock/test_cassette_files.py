@@ -19,6 +19,7 @@ from workiq_mock.cassette.files import (
     save_cassette,
 )
 from workiq_mock.cassette.format import Cassette, Recording, stored_result
+from workiq_mock.errors import BadInput
 from workiq_mock.limits import MAX_FILE_BYTES
 from workiq_mock.pipeline.calls import IncomingCall
 from workiq_mock.replay.player import Player
@@ -81,6 +82,17 @@ def test_a_damaged_file_is_refused_with_its_name_and_the_place(harness, tmp_path
     assert outcome.status == 2
     assert str(path) in outcome.err
     assert reason in outcome.err
+
+
+@pytest.mark.parametrize("padding", range(4))
+def test_a_long_file_is_checked_to_its_end_whatever_its_characters(tmp_path, padding):
+    path, words = tmp_path / "long.json", "a" * padding + "😀" * 40_000
+    content = json.dumps(CLEAN | {"description": words}, ensure_ascii=False).encode()
+    path.write_bytes(content)
+    assert load_cassette(path).description == words
+    path.write_bytes(content + b"\n\n" + "😀".encode()[:3])
+    with pytest.raises(BadInput, match="line 3, column 1: not valid text"):
+        load_cassette(path)
 
 
 def test_a_file_past_the_limit_is_refused_unread(harness, tmp_path):

@@ -202,6 +202,7 @@ def test_replay_imports_nothing_heavy():
     imported = {line.rpartition("|")[2].strip() for line in done.said.splitlines()}
     assert "msgspec" in imported
     assert not imported & {"mcp", "openai", "msal", "pydantic", "typer", "starlette", "asyncio"}
+    assert not imported & {"workiq_mock.faults.forms", "workiq_mock.replay.misses"}
 
 
 values = st.recursive(

@@ -1,5 +1,6 @@
 """`harness record`, in each of its forms."""
 
+import gc
 import math
 import time
 from collections.abc import Iterator
@@ -109,6 +110,7 @@ def _drive(recorder: Recorder, given: RecordingOptions, settings: Settings) -> t
     """The exit status, and whether the run was interrupted."""
     if given.questions:
         return run_async(_ask(recorder, given, settings)), False
+    gc.freeze()  # or calls would wait while all that has been imported is searched for garbage
     try:
         if given.http is not None:
             _serve_http(recorder, given.http)

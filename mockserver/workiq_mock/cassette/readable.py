@@ -37,7 +37,9 @@ def may_be_folded(stored_json: bytes) -> bool:
 
 def may_need_folding(compact_json: bytes) -> bool:
     """False only if `fold` would change nothing, which saves the walk."""
-    return any(mark in compact_json for mark in (b"\\n", b'"{', b'"[')) or may_be_folded(compact_json)
+    return any(mark in compact_json for mark in (b"\\n", b'"{', b'"[')) or may_be_folded(
+        compact_json
+    )
 
 
 def _style_of(text: str, value: Any) -> str | None:

@@ -43,7 +43,6 @@ _NOT_CACHEABLE = {"ttlMs": 0, "cacheScope": "private"}
 _decode = msgspec.json.Decoder().decode
 
 
-
 def too_large() -> Response:
     message = f"The message is larger than the limit of {MAX_MESSAGE_BYTES >> 20} MiB."
     return _refusal(None, ProtocolError(INVALID_REQUEST, message, status=413))

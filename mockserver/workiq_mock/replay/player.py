@@ -249,7 +249,9 @@ class Player:
     def _queues_of(self, key: bytes) -> list[Queue]:
         queues = [self._by_key[key]] if key in self._by_key else []
         for salt, by_digest in self._by_digest.items():
-            queues += filter(None, (by_digest.get(digest(salt, key)), self._by_stored_form.get(key)))
+            queues += filter(
+                None, (by_digest.get(digest(salt, key)), self._by_stored_form.get(key))
+            )
         return queues
 
     def _exact_hits(self, tool: str, canonical: JsonObject) -> list[Hit]:

@@ -4,11 +4,10 @@ import io
 import os
 import sys
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from workiq_mock.errors import INTERNAL_ERROR
 from workiq_mock.limits import MAX_MESSAGE_BYTES
@@ -18,6 +17,9 @@ from workiq_mock.protocol.messages import ProtocolError
 from workiq_mock.protocol.responses import Deferred, Response
 from workiq_mock.terminal import is_broken_pipe
 from workiq_mock.transports.interruptible import interruptible
+
+if TYPE_CHECKING:
+    from workiq_mock.transports.workers import Workers
 
 EXIT_GRACE_SECONDS = 1.0  # clients expect a server to exit within 2 s of its stdin closing
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"  # PowerShell starts a pipe with one
@@ -34,14 +36,12 @@ class LineConnection:
         self._write = write
         self._hang_up = hang_up
         self._write_lock = threading.Lock()
-        self._running: dict[threading.Thread, Deferred] = {}
+        self._workers: Workers | None = None
 
     def receive(self, line: bytes) -> None:
         response = self._dispatcher.handle(line)
         if isinstance(response, Deferred):
-            thread = threading.Thread(target=self._run, args=(response,), daemon=True)
-            self._running[thread] = response
-            thread.start()
+            self._run_aside(response)
         else:
             self.send(response)
 
@@ -54,20 +54,14 @@ class LineConnection:
 
     def close(self, grace: float | None) -> None:
         """Gives slow calls `grace` seconds to finish, or as long as they need, and cancels them."""
-        deadline = None if grace is None else time.monotonic() + grace
-        running = self._running.copy()
-        try:
-            for thread in running:
-                thread.join(None if deadline is None else deadline - time.monotonic())
-        finally:
-            for deferred in running.values():
-                deferred.cancellation.cancel()
+        if self._workers:
+            self._workers.close(grace)
 
-    def _run(self, deferred: Deferred) -> None:
-        try:
-            self.send(deferred.run(self._write_line))
-        finally:
-            del self._running[threading.current_thread()]
+    def _run_aside(self, deferred: Deferred) -> None:
+        from workiq_mock.transports.workers import Workers  # plain replay has no slow call
+
+        self._workers = self._workers or Workers(self._write_line, self.send)
+        self._workers.start(deferred)
 
     def _write_line(self, line: bytes) -> None:
         with self._write_lock:
