@@ -44,6 +44,8 @@ PATHS = {
     "fetch, any(eq) with no match": "/me/messages?$filter="
     "toRecipients/any(r: r/emailAddress/address eq 'nobody@elsewhere.example')",
     "fetch, not() with few matches": "/me/messages?$filter=not(importance eq 'normal')",
+    "fetch, ne with few matches": "/me/messages?$filter=importance ne 'normal'",
+    "fetch, not(contains())": "/me/messages?$filter=not(contains(subject,'e'))",
 }
 
 

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import cache, lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 from lark import Lark, Token, Tree, UnexpectedInput
 
 from workiq_mock.sandbox.company.clock import parse_time
 from workiq_mock.sandbox.graph.properties import Path, comparable, steps_of
-from workiq_mock.sandbox.graph.tables import Bound, Either, Filter, Hint, Piece
+from workiq_mock.sandbox.graph.tables import Bound, Either, Filter, Hint, Outside, Piece
 from workiq_mock.sandbox.refusals import GraphRefusal, Invalid, Lacking
 
 _GRAMMAR = r"""
@@ -62,6 +63,7 @@ class _Value(NamedTuple):
     path: Path | None = None
     """Set for a property of the row itself, which a table can have sorted."""
     hints: tuple[Hint, ...] = ()
+    hints_if_false: tuple[Hint, ...] = ()
     member_path: Path | None = None
     """Set for a property of a lambda's variable."""
     member_hint: Piece | None = None
@@ -105,7 +107,7 @@ class _Compiler:
         value = _as_kind(self._value(node, variables, depth), "boolean")
         if value.kind != "boolean":
             raise _invalid("the expression is not a condition.")
-        return value
+        return _compare("eq", value, _literal("boolean", True)) if value.path else value
 
     def _value(self, node: _Node, variables: dict[str, _Resolve], depth: int) -> _Value:
         if depth > _MAX_DEPTH:
@@ -193,14 +195,32 @@ def _read_literal(token: Token) -> _Value:
 
 
 def _logic(word: str, parts: list[_Value]) -> _Value:
-    tests = [part.read for part in parts]
     if word == "negate":
-        return _Value("boolean", lambda scope: not tests[0](scope))
+        return _negated(parts[0])
+    tests = [part.read for part in parts]
+    if_true, if_false = [part.hints for part in parts], [part.hints_if_false for part in parts]
     if word == "either":
-        either = Either([part.hints for part in parts])
-        return _Value("boolean", lambda scope: any(test(scope) for test in tests), hints=(either,))
-    hints = tuple(hint for part in parts for hint in part.hints)
-    return _Value("boolean", lambda scope: all(test(scope) for test in tests), hints=hints)
+        return _Value(
+            "boolean",
+            lambda scope: any(test(scope) for test in tests),
+            hints=(Either(if_true),),
+            hints_if_false=tuple(chain(*if_false)),
+        )
+    return _Value(
+        "boolean",
+        lambda scope: all(test(scope) for test in tests),
+        hints=tuple(chain(*if_true)),
+        hints_if_false=(Either(if_false),),
+    )
+
+
+def _negated(condition: _Value) -> _Value:
+    return _Value(
+        "boolean",
+        lambda scope: not condition.read(scope),
+        hints=condition.hints_if_false,
+        hints_if_false=condition.hints,
+    )
 
 
 def _compare(name: str, left: _Value, right: _Value) -> _Value:
@@ -217,7 +237,12 @@ def _compare(name: str, left: _Value, right: _Value) -> _Value:
         return (takes_null or (one is not None and other is not None)) and compare(one, other)
 
     member_hint = _member_hint(left, right) if name == "eq" else None
-    return _Value("boolean", test, hints=tuple(_bounds(name, left, right)), member_hint=member_hint)
+    inside = tuple(_bounds(name, left, right))
+    # A bound includes its ends, which fail `gt` and `lt` although they are not outside it.
+    outside = () if name in ("gt", "lt") else tuple(map(Outside, inside))
+    if name == "ne":
+        return _Value("boolean", test, hints=outside, hints_if_false=inside)
+    return _Value("boolean", test, hints=inside, hints_if_false=outside, member_hint=member_hint)
 
 
 def _as_kind(value: _Value, kind: str) -> _Value:
@@ -236,9 +261,9 @@ def _as_kind(value: _Value, kind: str) -> _Value:
 
 
 def _bounds(name: str, left: _Value, right: _Value) -> Iterator[Bound]:
-    if left.path and right.is_literal and right.kind != "null" and name != "ne":
+    if left.path and right.is_literal and right.kind != "null":
         value = right.read({})
-        low, high = name in ("eq", "gt", "ge"), name in ("eq", "lt", "le")
+        low, high = name not in ("lt", "le"), name not in ("gt", "ge")
         yield Bound(left.path, value if low else None, value if high else None)
 
 

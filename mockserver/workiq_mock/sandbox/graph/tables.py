@@ -22,6 +22,12 @@ class Bound(NamedTuple):
     high: Any
 
 
+class Outside(NamedTuple):
+    """A property is null, or not within a bound."""
+
+    bound: Bound
+
+
 class Piece(NamedTuple):
     """A property's text contains another."""
 
@@ -35,7 +41,7 @@ class Either(NamedTuple):
     alternatives: Sequence[Sequence["Hint"]]
 
 
-Hint = Bound | Piece | Either
+Hint = Bound | Outside | Piece | Either
 """What must hold of a row that passes a filter, in a form that rules others out unread."""
 
 
@@ -79,6 +85,8 @@ class Table(Generic[Row]):
         for hint in hints:
             if few is None and isinstance(hint, Piece):
                 few = self._containing(hint)
+            elif few is None and isinstance(hint, Outside):
+                few = self._outside(hint.bound)
             elif few is None and isinstance(hint, Either):
                 parts = [self._few(alternative) for alternative in hint.alternatives]
                 few = None if None in parts else {at for part in parts for at in part or ()}
@@ -86,16 +94,27 @@ class Table(Generic[Row]):
 
     def _narrowest(self, bounds: Sequence[Bound]) -> list[int] | None:
         spans: dict[str, range] = {}
-        for path, low, high in bounds:
-            values, _ = self._column(path)
-            span = spans.get(path.name, range(len(values)))
-            start = span.start if low is None else bisect_left(values, low, span.start, span.stop)
-            stop = span.stop if high is None else bisect_right(values, high, start, span.stop)
-            spans[path.name] = range(start, stop)
+        for bound in bounds:
+            spans[bound.path.name] = self._span(bound, spans.get(bound.path.name))
         name = min(spans, key=lambda name: len(spans[name]), default=None)
         if name is None or len(spans[name]) * _SPARSE > len(self.rows):
             return None
         return self._columns[name][1][spans[name].start : spans[name].stop]
+
+    def _outside(self, bound: Bound) -> list[int] | None:
+        span, (_, positions) = self._span(bound), self._column(bound.path)
+        if (len(self.rows) - len(span)) * _SPARSE > len(self.rows):
+            return None
+        return positions[: span.start] + positions[span.stop :]
+
+    def _span(self, bound: Bound, within: range | None = None) -> range:
+        """The part of its column that lies within a bound."""
+        path, low, high = bound
+        values, _ = self._column(path)
+        span = range(len(values)) if within is None else within
+        start = span.start if low is None else bisect_left(values, low, span.start, span.stop)
+        stop = span.stop if high is None else bisect_right(values, high, start, span.stop)
+        return range(start, stop)
 
     def _containing(self, piece: Piece) -> list[int] | None:
         """Looks through a whole column as one string, which is far quicker than row by row."""
@@ -114,11 +133,13 @@ class Table(Generic[Row]):
         return found
 
     def _column(self, path: Path) -> tuple[list[Any], list[int]]:
-        """The values that are not null, ascending, and the positions of their rows."""
+        """The values that are not null, ascending, and their rows' positions before the rest."""
         if path.name not in self._columns:
-            values = enumerate(map(path.read, self.rows))
+            values = list(enumerate(map(path.read, self.rows)))
+            nulls = [position for position, value in values if value is None]
             pairs = sorted((value, position) for position, value in values if value is not None)
-            self._columns[path.name] = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+            positions = [position for _, position in pairs] + nulls
+            self._columns[path.name] = [value for value, _ in pairs], positions
         return self._columns[path.name]
 
     def _sorted(self, order: Sequence[Order]) -> tuple[list[int], dict[int, int]]:
