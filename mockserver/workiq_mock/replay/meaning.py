@@ -59,6 +59,7 @@ class Meaning(Struct):
         return tuple(sorted(term.stem for term in self.terms))
 
 
+@lru_cache(maxsize=2**14)  # each test that opens a cassette reads its questions again
 def meaning_of(text: str) -> Meaning:
     text = text_respelled(unicodedata.normalize("NFC", text), date(2024, 7, 1), _as_one_word)
     text = _TWO_NAMES.sub(lambda pair: " and ".join(sorted(pair.groups())), " ".join(text.split()))
