@@ -57,6 +57,7 @@ _ASSIGNED_SECRET = re.compile(
 _SECRET_KEY = re.compile(rf"(?:{_SECRET_WORDS}|authorization|cookie|downloadurl|uploadurl|^token)$")
 
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\([^\w\s]|_)|\\[nrt]")
+_ENTITY = re.compile(r"&#?[A-Za-z0-9]+;?")  # `html.unescape` is slow to pass over a URL's `&$top`
 _BASE64_DIGITS = f"{string.ascii_letters}{string.digits}+/"
 _AS_STANDARD_DIGITS = bytes.maketrans(b"-_", b"+/")
 _DIGITS_AS_X = b"".join(b"x" if chr(byte) in _BASE64_DIGITS else b" " for byte in range(256))
@@ -116,7 +117,8 @@ def is_secret_key(key: str) -> bool:
 def _layers(text: str, depth: int) -> Iterator[str]:
     """The text with its escapes undone, and then whatever its base64 spells."""
     for _ in range(_MAX_LAYERS):
-        plain = html.unescape(unquote(_ESCAPE.sub(_unescaped, text) if "\\" in text else text))
+        plain = unquote(_ESCAPE.sub(_unescaped, text) if "\\" in text else text)
+        plain = _ENTITY.sub(lambda entity: html.unescape(entity[0]), plain)
         if plain == text:
             break
         text = plain

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from workiq_contract.json_walk import JsonPath, field_name, leaves, values_by_field
 from workiq_contract.results.sources import dangling_citations
-from workiq_harness.checking.contents import Batch, Part
+from workiq_harness.checking.contents import ANSWER, Batch, Part
 from workiq_harness.checking.detectors import SECRET, detect, is_secret_key, is_secret_member
 from workiq_harness.checking.narrowing import causes_in
 from workiq_harness.checking.numbers import NumberCheck, has_six_digits
@@ -24,6 +24,7 @@ KEPT_TEXT = "it was recorded with --keep-text, so it holds real prose; --allow-t
 _DOCUMENTATION_DOMAINS = ("contoso.com", "fabrikam.com")
 _JUDGED = (str, int)
 _LINES_REMEMBERED = 20_000
+_GROUPS = 16
 _MOST_CAUSES = 10
 
 _Judge = Callable[[str], set[str]]
@@ -84,65 +85,70 @@ def _dangling(part: Part) -> Iterator[Finding]:
 
 
 class _PrivateValues:
-    """One pass over all of a batch's text clears it. Only a dirty part is searched by field."""
+    """Nothing that `detect` finds runs over the end of a line. So a batch's new lines are read
+    together, and only a part that has a suspect one is searched by field."""
 
     def __init__(self, cassette: Cassette) -> None:
         self._numbers = NumberCheck(cassette)
         self._cleared: set[str] = set()  # names, links and lines recur from call to call
+        self._suspects: set[str] = set()
 
     def findings_in(self, batch: Batch) -> list[list[Finding]]:
         """Those of each part."""
         stated = values_by_field([part.stated for part in batch.parts])
         keys, own_values = [*stated, *batch.answers], list(chain(*stated.values()))
-        is_clean = self._is_clean(batch.parts[0], chain(keys, own_values, *batch.answers.values()))
+        lines = _lines(chain(keys, own_values, *batch.answers.values()))
+        if len(self._cleared) > _LINES_REMEMBERED:
+            self._cleared.clear()
+        self._sort(batch.parts[0], list(lines - self._cleared - self._suspects))
         # In clean text, what is left to find needs a field's name as a label.
-        has_labels = any(map(is_secret_key, keys)) or has_six_digits("\n".join(_texts(own_values)))
-        if is_clean and not has_labels:
+        has_labels = any(map(is_secret_key, keys)) or any(map(has_six_digits, _lines(own_values)))
+        if self._suspects.isdisjoint(lines) and not has_labels:
             return [[] for _ in batch.parts]
-        return [list(self._in_part(part, is_clean=is_clean)) for part in batch.parts]
+        return [list(self._in_part(part)) for part in batch.parts]
 
-    def _in_part(self, part: Part, *, is_clean: bool) -> Iterator[Finding]:
+    def _sort(self, part: Part, lines: list[str]) -> None:
+        """Into the cleared and the suspects, by dividing any group that is not clean."""
+        if not detect("\n".join(lines), _harmless(part), self._numbers.first_pass(part)):
+            self._cleared.update(lines)
+        elif len(lines) == 1:
+            self._suspects.update(lines)
+        else:
+            for start in range(min(_GROUPS, len(lines))):
+                self._sort(part, lines[start::_GROUPS])
+
+    def _in_part(self, part: Part) -> Iterator[Finding]:
         values = values_by_field(part.members)
-        suspects = set() if is_clean else self._suspect_fields(part, values)
+        is_clean = self._suspects.isdisjoint(_lines(chain(values, *values.values())))
         has_secret_key = part.name != "tools" and any(map(is_secret_key, values))
         judge_key = self._judge(part, ("result",))
-        in_keys = {key: judge_key(key) for key in suspects}
-        searched = part.members if suspects or has_secret_key else part.members | {"result": None}
-        for path, value in leaves(searched):
-            field, text = field_name(path), str(value)
+        in_keys = {key: judge_key(key) for key in values if not is_clean and self._suspect_in(key)}
+        for path, value in leaves(part.stated if is_clean and not has_secret_key else part.members):
+            text = str(value)
             found: list[tuple[str, str, _Judge | None]] = []
-            if has_secret_key and is_secret_member(field, value):
+            if has_secret_key and is_secret_member(field_name(path), value):
                 found.append((SECRET, text, None))
-            if type(value) in _JUDGED and (field in suspects or has_six_digits(text)):
+            may_be_labelled = path[0] not in ANSWER and has_six_digits(text)
+            suspect = text if may_be_labelled else self._suspect_in(text)
+            if suspect and type(value) in _JUDGED:
                 judge = self._judge(part, path)
-                found += ((problem, text, judge) for problem in judge(text))
-            for key in filter(suspects.__contains__, path):
-                found += ((problem, str(key), judge_key) for problem in in_keys[str(key)])
+                found += ((problem, text, judge) for problem in judge(suspect))
+            for key in map(str, filter(in_keys.__contains__, path)):
+                found += ((problem, key, judge_key) for problem in in_keys[key])
             for each in sorted(found, key=itemgetter(0)):
                 yield Finding(part.name, _dotted(path, in_keys), *each)
 
-    def _suspect_fields(self, part: Part, values: dict[str, list[Any]]) -> set[str]:
-        if self._is_clean(part, chain(values, *values.values())):
-            return set()
-        return {key for key, scalars in values.items() if not self._is_clean(part, [key, *scalars])}
-
-    def _is_clean(self, part: Part, scalars: Iterable[Any]) -> bool:
-        """Nothing that `detect` finds runs over the end of a line."""
-        lines = set("\n".join(_texts(scalars)).split("\n")) - self._cleared
-        if lines and detect("\n".join(lines), _harmless(part), self._numbers.first_pass(part)):
-            return False
-        if len(self._cleared) > _LINES_REMEMBERED:
-            self._cleared.clear()
-        self._cleared |= lines
-        return True
+    def _suspect_in(self, text: str) -> str:
+        return "\n".join(filter(self._suspects.__contains__, text.split("\n")))
 
     def _judge(self, part: Part, path: JsonPath) -> _Judge:
         numbers = self._numbers.in_field(part, path)
         return partial(detect, harmless_domains=_harmless(part), also=numbers)
 
 
-def _texts(scalars: Iterable[Any]) -> list[str]:
-    return [str(value) for value in set(scalars) if type(value) in _JUDGED]
+def _lines(scalars: Iterable[Any]) -> set[str]:
+    texts = [str(value) for value in set(scalars) if type(value) in _JUDGED]
+    return set("\n".join(texts).split("\n"))
 
 
 def _harmless(part: Part) -> tuple[str, ...]:
