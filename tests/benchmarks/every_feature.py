@@ -1,8 +1,10 @@
-"""Every other feature, through its own interface, and how each grows with its input. Linux only."""
+"""Every other feature, through its own interface, and how each grows with its input. Linux only.
+
+Name parts to run only those: against_earlier, starts, interfaces, growth or a_million_calls.
+"""
 
 import json
 import os
-import re
 import shlex
 import statistics
 import subprocess
@@ -13,11 +15,11 @@ from pathlib import Path
 
 import workload
 from clients import Stdio, calls_for, message
+from earlier_release import QUESTION, against_earlier
+from interfaces import interfaces
 
 HERE, SCRIPTS = Path(__file__).parent, Path(sys.executable).parent
 HARNESS, MOCK = str(SCRIPTS / "harness"), str(SCRIPTS / "workiq-mock")
-QUESTION = "Who owns the launch follow-up?"
-TESTS = 300
 
 
 def run(argv):
@@ -54,19 +56,6 @@ def one_call(argv, call):
         return seconds, client.memory_mb()
 
 
-def fixture_seconds():
-    Path("test_many.py").write_text(
-        "import pytest\n"
-        "@pytest.mark.workiq('builtin:launch')\n"
-        f"@pytest.mark.parametrize('n', range({TESTS}))\n"
-        "def test_it(workiq, n): assert workiq.url\n"
-    )
-    argv = [sys.executable, "-m", "pytest", "-q", "--junitxml=times.xml", "test_many.py"]
-    subprocess.run(argv, check=True, capture_output=True)
-    times = re.findall(r'<testcase [^>]*time="([\d.]+)"', Path("times.xml").read_text())
-    return statistics.median(map(float, times))
-
-
 def starts():
     sdk = median_seconds([sys.executable, str(HERE / "sdk_server.py"), cassette(1)])
     launch = ["--cassette", "builtin:launch"]
@@ -84,7 +73,6 @@ def starts():
     rows = {
         f"`harness {name}`": median_seconds([HARNESS, *argv]) for name, argv in commands.items()
     }
-    rows["The fixture's set-up and teardown"] = fixture_seconds()
     print(f"| From start to end | Time | Of the SDK's {sdk * 1000:.0f} ms |\n|---|---|---|")
     for name, seconds in rows.items():
         print(f"| {name} | {seconds * 1000:,.0f} ms | {seconds / sdk:.3f} |", flush=True)
@@ -138,6 +126,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         os.environ["WORKIQ_STATE_DIR"] = "state"
-        for part in (starts, growth, a_million_calls):
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
+        for part in (against_earlier, starts, interfaces, growth, a_million_calls):
             if part.__name__ in sys.argv or len(sys.argv) == 1:
                 part()

@@ -9,11 +9,8 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+from large_cassettes import CALLS, searches
 from playwright.sync_api import sync_playwright
-
-from workiq_mock.cassette.files import load_cassette
-
-CALLS = 10_000
 
 
 @contextmanager
@@ -23,22 +20,9 @@ def timed(what):
     print(f"{what}: {time.perf_counter() - began:.2f} s")
 
 
-def write_large_cassette(path):
-    result = json.dumps(load_cassette("builtin:launch-2026-11").calls[0].read_result())
-    calls = [
-        {
-            "tool": "retrieve",
-            "arguments": {"query": f"question {number}"},
-            "result": json.loads(result.replace("Kestrel", f"Kestrel{number}x")),
-        }
-        for number in range(CALLS)
-    ]
-    path.write_text(json.dumps({"format": 1, "calls": calls}), encoding="utf-8")
-
-
 def measure(folder):
     cassette, html = folder / "large.json", folder / "large.html"
-    write_large_cassette(cassette)
+    cassette.write_text(json.dumps({"format": 1, "calls": searches()}), encoding="utf-8")
     for command in (["check", "--report"], ["view", "-o", html]):
         with timed(f"harness {command[0]}"):
             argv = [sys.executable, "-m", "workiq_harness", *command, cassette]
