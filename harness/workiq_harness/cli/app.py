@@ -37,7 +37,11 @@ def parse(argv: Sequence[str]) -> Callable[[], int]:
     ready: list[Callable[[], int]] = []
 
     def choose(command: Command, parsed: dict[str, Any]) -> None:
-        given = {name: v for name, v in parsed.items() if v is not None and v is not False}
+        given = {
+            name: tuple(value) if isinstance(value, list) else value
+            for name, value in parsed.items()
+            if value is not None and value is not False
+        }
         check_given(spread(command.run), given, words)
         given["after_dashes"] = program
         ready.append(partial(command.run, **gather(command.run, given)))

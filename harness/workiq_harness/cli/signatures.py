@@ -24,7 +24,7 @@ class Declared(NamedTuple):
         """The value of what the parser found for it. Raises ValueError with the reason."""
         if self.flag.metavar is None:
             return True
-        return tuple(map(self.flag.read, written)) if self.repeats else self.flag.read(written)
+        return list(map(self.flag.read, written)) if self.repeats else self.flag.read(written)
 
 
 def groups_in(owner: Owner) -> dict[str, type[Struct]]:
