@@ -97,8 +97,10 @@ class Recording(_Part, gc=False):
 
     def wire_result(self) -> bytes:
         """The result as one line of JSON. Raises ValueError if it is damaged."""
-        line = msgspec.json.format(self.result or b"{}", indent=-1)
-        return msgspec.json.encode(self.read_result()) if may_be_folded(line) else line
+        text = bytes(self.result or b"{}")
+        if may_be_folded(text):
+            return msgspec.json.encode(self.read_result())
+        return msgspec.json.format(text, indent=-1)
 
 
 class Turn(_Part):

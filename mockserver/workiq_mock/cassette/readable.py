@@ -22,6 +22,7 @@ _JSON_STYLES: dict[str, Callable[[Any], str]] = {
     "indented": partial(json.dumps, indent=2, ensure_ascii=False),
     "indented-ascii": partial(json.dumps, indent=2),
 }
+_CONTAINERS = (dict, list)
 _RESERVED = frozenset({"$lines", "$json", "$object"})
 _RESERVED_AS_WRITTEN = tuple(f'{key}"'.encode() for key in _RESERVED)
 
@@ -78,16 +79,16 @@ def _fold_text(text: str) -> Any:
 def unfold(value: Any) -> Any:
     """What a stored value stands for. Raises ValueError for a `$` form that is misspelled."""
     if isinstance(value, list):
-        return [unfold(item) for item in value]
+        return [unfold(item) if type(item) in _CONTAINERS else item for item in value]
     if not isinstance(value, dict):
         return value
     if _RESERVED.isdisjoint(value):
-        return {key: unfold(member) for key, member in value.items()}
+        return _unfold_members(value)
     match value:
-        case {"$lines": list(lines), **rest} if not rest and all(type(x) is str for x in lines):
+        case {"$lines": list(lines)} if len(value) == 1 and {str}.issuperset(map(type, lines)):
             return "\n".join(lines)
         case {"$object": dict(members), **rest} if not rest:
-            return {key: unfold(member) for key, member in members.items()}
+            return _unfold_members(members)
         case {"$json": inner, **rest} if rest.keys() <= {"$style"}:
             if write := _JSON_STYLES.get(str(rest.get("$style", "compact"))):
                 return write(unfold(inner))
@@ -95,3 +96,12 @@ def unfold(value: Any) -> Any:
         'expected {"$lines": [strings]}, {"$object": {...}} or {"$json": ...} with a "$style" of '
         + ", ".join(_JSON_STYLES)
     )
+
+
+def _unfold_members(members: dict[str, Any]) -> dict[str, Any]:
+    """Most members are scalars, which are not worth a call each."""
+    unfolded = members.copy()
+    for key, member in members.items():
+        if type(member) in _CONTAINERS:
+            unfolded[key] = unfold(member)
+    return unfolded

@@ -1,7 +1,7 @@
 """Counts credits, and holds a run to its limit."""
 
 import threading
-from collections import Counter
+from collections import defaultdict
 
 from workiq_contract.credits import DEFAULT_RATES, Credits, Rates
 from workiq_mock.errors import Refused
@@ -11,7 +11,7 @@ class Budget:
     def __init__(self, limit: float | None = None, rates: Rates = DEFAULT_RATES) -> None:
         self.limit = limit
         self.rates = rates
-        self._calls: Counter[str] = Counter()
+        self._calls: dict[str, int] = defaultdict(int)
         self._lock = threading.RLock()
 
     @property

@@ -30,7 +30,7 @@ class ProtocolError(Exception):
 
 def result_message(request_id: RequestId, result: bytes) -> bytes:
     # The keys are in the service's order.
-    return b'{"result":%b,"id":%b,"jsonrpc":"2.0"}' % (result, encode(request_id))
+    return b"".join((b'{"result":', result, b',"id":', encode(request_id), b',"jsonrpc":"2.0"}'))
 
 
 def error_message(request_id: RequestId | None, error: RpcError) -> bytes:
