@@ -40,6 +40,8 @@ def test_links_lead_somewhere(page):
 
 def test_every_command_in_the_manual_parses():
     lines = [line for page in PAGES for block in blocks(page, "sh") for line in block.splitlines()]
+    for page in PAGES:
+        lines += re.findall(r"^\$ (harness [^|>\n]*)$", "".join(blocks(page, "console")), re.M)
     commands = [
         shlex.split(line, comments=True)[1:] for line in lines if line.startswith("harness ")
     ]
@@ -70,6 +72,22 @@ def test_the_hand_written_cassette_answers(harness, tmp_path):
         "call", "ask", '{"question": "Which date is the launch?"}', "--cassette", path
     )
     assert outcome.out == "It moved to 3 May.\n"
+
+
+@pytest.mark.slow
+def test_getting_started_prints_what_it_shows(tmp_path):
+    page = "docs/getting-started.md"
+    (tmp_path / "test_agent.py").write_text(blocks(page, "python")[0], encoding="utf-8")
+    modules = {"harness": "workiq_harness", "pytest": "pytest"}
+    for step in re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.M)[1:]:
+        typed, *shown = step.splitlines()
+        program, *arguments = shlex.split(typed)
+        if "serve" in arguments:  # which would never end
+            continue
+        command = [sys.executable, "-m", modules[program], *arguments]
+        ended = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
+        for line in shown:
+            assert line.removesuffix("...").strip("- ") in ended.stdout + ended.stderr, typed
 
 
 def test_the_python_example_runs():
