@@ -58,7 +58,7 @@ class OfflineMock(Mock):
             graph=self.sandbox.answer if self.sandbox else graph_without_sandbox,
             identity=identity_of(cassettes, profile if self.sandbox else None),
             profile=profile,
-            user=self.sandbox.user.address if self.sandbox else None,
+            user=lambda: self.sandbox.view.user.address if self.sandbox else None,
             now=named_now if is_relative else self._clock(options, cassettes, default_now),
         )
         super().__init__(options, log, origin, players)

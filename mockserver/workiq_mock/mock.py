@@ -3,7 +3,7 @@
 import json
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING
@@ -51,8 +51,8 @@ class Origin(Struct, frozen=True, kw_only=True):
     """None for a server that is not Work IQ, whose calls cost no credits."""
     now: datetime | None = None
     """The time that the answers were made for, if that is not the present."""
-    user: str | None = None
-    """The address of whoever acts when a call names nobody, if that is known."""
+    user: Callable[[], str | None] = lambda: None
+    """Gives the address of whoever acts when a call names nobody, if that is known."""
     recorder: Store | None = None
     made: MadeWrites = field(default_factory=MadeWrites)
     """A stage whose write takes time notes it here itself."""
@@ -144,7 +144,8 @@ class Mock:
                 answer = self._real_answer(call)
             if call.is_optional and _is_miss(answer):
                 return answer
-            entry = LoggedCall(call, answer.answered_by, self._show, call.user or self._origin.user)
+            user = call.user or self._origin.user()
+            entry = LoggedCall(call, answer.answered_by, self._show, user)
             self.log.add(entry)
         if answer.billed:
             self._bill(call)

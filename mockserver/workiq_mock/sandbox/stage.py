@@ -19,7 +19,7 @@ from workiq_mock.sandbox.company.clock import read_clock
 from workiq_mock.sandbox.company.directory import Person
 from workiq_mock.sandbox.company.items import Item
 from workiq_mock.sandbox.company.kinds.mail import Mail
-from workiq_mock.sandbox.company.loading import load_company, load_directory
+from workiq_mock.sandbox.company.loading import load_company
 from workiq_mock.sandbox.refusals import OWN_VOICE, Lacking, Refusal
 from workiq_mock.sandbox.tools import scopes
 from workiq_mock.sandbox.view import Run, View
@@ -77,33 +77,28 @@ class Sandbox:
         self.now = read_clock(now)
         """In UTC. It stands still during a run, so that equal calls get equal answers."""
 
-        def start() -> Run:
-            return Run(load_company(file, self.now, scale), profile, self.now, allow_writes)
+        def start() -> View:
+            run = Run(load_company(file, self.now, scale), profile, self.now, allow_writes)
+            return _view_of(run, user)
 
         self._start = start
         self._lock = threading.Lock()
-        # The bundled company cannot be wrong, so it can wait until somebody looks at it.
-        self._started = None if file is None and scale is None else start()
-        self._directory = self._started.company.directory if self._started else load_directory(None)
+        # The defaults cannot be wrong, so their company can wait until somebody looks at it.
+        self._view = None if (file, user, scale) == (None, None, None) else start()
+        self._profile = profile
         self._schemas = {tool["name"]: tool["inputSchema"] for tool in profile.tools}
-        self.user = self._person_named(user)
-        """Whoever acts when a call names nobody."""
         self.writes: list[MadeWrite] = []
         """The calls that changed something, in order."""
 
     @property
     def view(self) -> View:
         """The company as the acting user sees it."""
-        return View(self._run, self.user)
-
-    @property
-    def _run(self) -> Run:
         with self._lock:
-            self._started = self._started or self._start()
-            return self._started
+            self._view = self._view or self._start()
+            return self._view
 
     def answer(self, call: IncomingCall) -> Reply:
-        view = View(self._run, self._person_named(call.user)) if call.user else self.view
+        view = _view_of(self.view.run, call.user) if call.user else self.view
         journal, outbox = view.run.journal, view.run.outbox
         written, sent = len(journal), len(outbox)
         try:
@@ -134,16 +129,6 @@ class Sandbox:
             lacking=tuple(reason.removeprefix(OWN_VOICE).strip() for reason in lacking),
         )
 
-    def _person_named(self, name: str | None) -> Person:
-        people = self._directory.people
-        if name is None:
-            return people[0]
-        person = self._directory.accounts.get(name.casefold())
-        if person is None or person not in people:
-            known = ", ".join(person.address for person in people[:20])
-            raise BadInput(f"{OWN_VOICE} there is no user {name!r}. The users are {known}.")
-        return person
-
     def _refused(self, call: IncomingCall, refusal: Refusal) -> JsonObject:
         """In the form in which the service fails that tool."""
         if current_name(call.tool) == "ask":
@@ -154,10 +139,19 @@ class Sandbox:
             return errors.plain_error(str(refusal.error))
         if call.tool == "fetch":
             entries = [failed_entry(refusal.status, refusal.error)]
-            return build_fetch(
-                self._run.profile, entries * (len(call.arguments["entityUrls"]) or 1)
-            )
+            return build_fetch(self._profile, entries * (len(call.arguments["entityUrls"]) or 1))
         return errors.structured_error(refusal.status, refusal.error)
+
+
+def _view_of(run: Run, name: str | None) -> View:
+    people = run.company.directory.people
+    if name is None:
+        return View(run, people[0])
+    person = run.company.directory.accounts.get(name.casefold())
+    if person is None or person not in people:
+        known = ", ".join(person.address for person in people[:20])
+        raise BadInput(f"{OWN_VOICE} there is no user {name!r}. The users are {known}.")
+    return View(run, person)
 
 
 def _lacked_paths(fetched: JsonObject) -> tuple[str, ...]:
