@@ -1,8 +1,8 @@
 import pytest
 
 from support.sandbox import Tenant
-from workiq_mock.sandbox.search.gist import gist_of_item, likeness
-from workiq_mock.sandbox.search.meanings import BITS, TABLE, meanings_of, nearest
+from workiq_mock.sandbox.search.gist import gist_of, likeness
+from workiq_mock.sandbox.search.meanings import BITS, TABLE, meanings_of, nearest, salience_of
 from workiq_mock.sandbox.words import terms
 
 PEOPLE = 'format = 1\n[[person]]\nname = "Ada"\n[[person]]\nname = "Bo"\n'
@@ -11,11 +11,16 @@ NOTES = {
     "Oven": "The engineer repaired the oven.",
     "Flour": "Our supplier has raised the price of flour.",
     "Rollback": "Restore the previous menu.",
+    "Fair": "The autumn market is cancelled.",
 }
 
 
 def file(name, text, at="-9d"):
     return f'[[file]]\nname = "{name}.md"\nauthor = "ada"\nat = "{at}"\ntext = "{text}"\n'
+
+
+def gist(text):
+    return gist_of(dict.fromkeys(terms(text), 1))
 
 
 @pytest.fixture
@@ -24,24 +29,24 @@ def bakery(company):
 
 
 def test_the_table_has_the_bits_of_each_of_its_sorted_terms():
-    first_line, _, bits = TABLE.read_bytes().partition(b"\n")
+    first_line, _, records = TABLE.read_bytes().partition(b"\n")
     listed = first_line.decode("ascii").split(" ")
     assert listed == sorted(set(listed))
-    assert len(bits) * 8 == len(listed) * BITS
+    assert len(records) == len(listed) * (BITS // 8 + 1)
     assert TABLE.stat().st_size < 1_300_000
 
 
 def test_a_text_on_a_subject_is_more_like_it_than_one_that_mentions_it():
-    subject = gist_of_item("", "vacation")
-    about = gist_of_item("Holidays", "Book your annual leave early.")
-    passing = gist_of_item("Invoices", "The printer, the ledger, tax, a vacation and the audit.")
+    subject = gist("vacation")
+    about = gist("Holidays. Book your annual leave early.")
+    passing = gist("Invoices. The printer, the ledger, tax, a vacation and the audit.")
     assert likeness(subject, subject) == pytest.approx(1)
     assert likeness(subject, about) > likeness(subject, passing) > 0
 
 
 @pytest.mark.parametrize("text", ["", "zzqx", "予算"])
 def test_a_text_of_unknown_words_is_like_nothing(text):
-    assert likeness(gist_of_item("", text), gist_of_item("", text)) == 0
+    assert likeness(gist(text), gist(text)) == 0
 
 
 def test_the_table_is_keyed_by_the_stems_that_search_uses():
@@ -60,6 +65,9 @@ def test_the_table_is_keyed_by_the_stems_that_search_uses():
         ("vendor cost increase", "Flour"),
         ("suplier", "Flour"),
         ("How do we roll back?", "Rollback"),
+        ("What was called off?", "Fair"),
+        ("resingation", "Letter"),
+        ("the vendro", "Flour"),
     ],
 )
 def test_other_words_find_an_item_in_a_users_own_company(bakery, question, title):
@@ -105,3 +113,26 @@ def test_the_passage_is_chosen_by_meaning_too(company):
     answer = company(PEOPLE + file("Rules", text)).ask("vacation").text
     assert "thirty days" in answer
     assert "apron" not in answer
+
+
+def test_a_particular_word_says_more_than_a_general_one():
+    assert salience_of("compost") > salience_of("buy") > salience_of("thing")
+
+
+def test_an_item_is_found_through_a_name_that_it_shares_with_the_best_hit(company):
+    notes = {
+        "Pests": "Mice are eating the flour. I have rung Quillfeather.",
+        "Tuesday": "Quillfeather will visit at nine.",
+        "Monday": "Harrowgate will visit at nine.",
+        "Deliveries": "The flour will come at nine.",
+    }
+    tenant = company(PEOPLE + "".join(file(*note) for note in notes.items()))
+    titles = [*tenant.titles("When is the visit about the mice?"), "Monday"]
+    assert titles.index("Tuesday") < titles.index("Monday")
+
+
+def test_one_section_of_a_long_file_is_found(company):
+    sections = [f"Oven {n} is cleaned and checked each evening by the baker." for n in range(60)]
+    text = r"\n\n".join([*sections, "Presents from suppliers must be declared."])
+    tenant = company(PEOPLE + file("Handbook", text) + file("Flour", NOTES["Flour"]))
+    assert "Presents" in tenant.ask("May I keep a gift?").text

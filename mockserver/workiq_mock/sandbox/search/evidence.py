@@ -42,7 +42,7 @@ def evidence_of(
     lengths: Sequence[int],
     total: int,
 ) -> Evidence:
-    weight = _rarity(len(postings(term).rows) or _ROWS_OF_AN_ABSENT_TERM, total)
+    weight = rarity_of(len(postings(term).rows) or _ROWS_OF_AN_ABSENT_TERM, total)
     share = _SHARE_BESIDE_THE_WORD if postings(term).rows else 1
     in_use = (
         (other, near * share) for other, near in _related(term, known) if postings(other).rows
@@ -53,7 +53,7 @@ def evidence_of(
     closeness: dict[int, float] = {}
     for other, near in related.items():
         held = postings(other)
-        worth = near * min(weight, _rarity(len(held.rows), total)) * (_SATURATION + 1)
+        worth = near * min(weight, rarity_of(len(held.rows), total)) * (_SATURATION + 1)
         for row, count in _counts(held, with_names=other == term).items():
             length = 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * lengths[row] / _USUAL_LENGTH
             score = worth * count / (count + _SATURATION * length)
@@ -86,7 +86,7 @@ def _counts(held: Postings, *, with_names: bool) -> dict[int, int]:
     return counts
 
 
-def _rarity(rows: int, total: int) -> float:
+def rarity_of(rows: int, total: int) -> float:
     """log2(1 + total / (rows + 1)), to the next sixteenth."""
     ratio: int = (total + rows + 1) ** 16 // (rows + 1) ** 16
     return ratio.bit_length() / 16

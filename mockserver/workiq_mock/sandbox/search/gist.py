@@ -1,4 +1,4 @@
-"""What a text is about as a whole: the sum of its terms' meanings.
+"""What a text is about as a whole: the weighted sum of its terms' meanings.
 
 Word by word, a long item has something a bit like any question. Its gist does not.
 The sums are of whole numbers, so they are the same on every machine.
@@ -12,10 +12,7 @@ from operator import mul
 from typing import NamedTuple
 
 from workiq_mock.sandbox.search.meanings import BITS, meanings_of
-from workiq_mock.sandbox.search.passages import terms_in
-from workiq_mock.sandbox.search.wanted import Wanted
 
-_TITLE_WEIGHT = 2
 _WEIGHT_STEPS = 16
 _COUNTERS = struct.Struct(f">{BITS}I")
 
@@ -26,27 +23,20 @@ class Gist(NamedTuple):
     length: float
 
 
-def gist_of_question(wanted: Sequence[Wanted]) -> Gist:
-    return _gist({one.term: int(one.weight * _WEIGHT_STEPS) for one in wanted})
-
-
-@lru_cache(maxsize=2**10)
-def gist_of_item(title: str, text: str) -> Gist:
-    return _gist(dict.fromkeys(terms_in(text), 1) | dict.fromkeys(terms_in(title), _TITLE_WEIGHT))
+def gist_of(weights: Mapping[str, float]) -> Gist:
+    known = [
+        (int(weights[term] * _WEIGHT_STEPS), bits) for term, bits in meanings_of(weights).items()
+    ]
+    total = sum(steps for steps, _ in known)
+    counters = sum(steps * _as_counters(bits) for steps, bits in known)
+    votes = [2 * count - total for count in _COUNTERS.unpack(counters.to_bytes(_COUNTERS.size))]
+    return Gist(votes, math.sqrt(sum(map(mul, votes, votes))))
 
 
 def likeness(one: Gist, other: Gist) -> float:
     """Their cosine: 1 for the same terms, and 0 for unrelated or unknown ones."""
     agreement: int = sum(map(mul, one.votes, other.votes))
     return agreement / (one.length * other.length) if agreement > 0 else 0
-
-
-def _gist(weights: Mapping[str, int]) -> Gist:
-    known = meanings_of(weights)
-    total = sum(weights[term] for term in known)
-    counters = sum(weights[term] * _as_counters(bits) for term, bits in known.items())
-    votes = [2 * count - total for count in _COUNTERS.unpack(counters.to_bytes(_COUNTERS.size))]
-    return Gist(votes, math.sqrt(sum(map(mul, votes, votes))))
 
 
 @lru_cache(maxsize=2**12)

@@ -21,13 +21,14 @@ from workiq_mock.sandbox.conditions import (
     any_of,
     tagged,
 )
-from workiq_mock.sandbox.search.evidence import Evidence, evidence_of
+from workiq_mock.sandbox.search.evidence import Evidence, evidence_of, rarity_of
 from workiq_mock.sandbox.search.meanings import Meanings, meanings_of
 from workiq_mock.sandbox.search.postings import Column, Postings, Rows
 
 _CONDITIONS_KEPT = 128
 _TERMS_KEPT = 4096
 _EVIDENCE_KEPT = 256
+_MOST_USES_OF_A_RARE_WORD = 8
 
 
 def visible_to(user: Person) -> Condition:
@@ -53,6 +54,9 @@ class Index:
         self.postings = lru_cache(_TERMS_KEPT)(self._postings)
         self.evidence = lru_cache(_EVIDENCE_KEPT)(self._evidence)
         self.meanings = lru_cache(1)(self._meanings)
+        self.novelty = lru_cache(1)(self._novelty)
+        self.uses = lru_cache(_TERMS_KEPT)(self._uses)
+        self.rarity = lru_cache(_TERMS_KEPT)(self._rarity)
         self._extend([item for item in oldest_first if item.is_searched])
 
     def __len__(self) -> int:
@@ -69,12 +73,30 @@ class Index:
         """Newest first."""
         return (Document(row, self.items[row]) for row in sorted(rows, reverse=True))
 
-    def vocabulary(self) -> set[str]:
-        """The terms of the titles and bodies."""
-        return {*self._title.terms, *self._body.terms}
+    def spellings(self) -> set[str]:
+        """The words of the titles and bodies."""
+        return {*self._title.spellings, *self._body.spellings}
 
     def _meanings(self) -> Meanings:
-        return meanings_of(self.vocabulary())
+        return meanings_of({*self._title.terms, *self._body.terms})
+
+    def _novelty(self) -> list[float]:
+        """For each row, from 0 to 1: how many words it has that few others have.
+
+        Routine mail has none, and is seldom what is sought.
+        """
+        own_words = [0.0] * len(self.items)
+        for column in (self._title, self._body):
+            for rows in column.rare_places(_MOST_USES_OF_A_RARE_WORD):
+                for row in rows:
+                    own_words[row] += 1 / len(rows)
+        return [count / (count + 1) for count in own_words]
+
+    def _uses(self, term: str) -> int:
+        return sum(column.uses(term) for column in (self._title, self._body, self._author))
+
+    def _rarity(self, term: str) -> float:
+        return rarity_of(min(max(self.uses(term), 1), len(self)), max(len(self), 1))
 
     def _evidence(self, term: str) -> Evidence:
         return evidence_of(term, self.meanings(), self.postings, self.lengths, len(self))
@@ -119,6 +141,7 @@ class IndexCopy(Index):
         self._dropped: set[int] = set()
         self.items, self.lengths = shared.items.copy(), shared.lengths.copy()
         self._rows = shared._rows.copy()
+        self.uses, self.rarity = shared.uses, shared.rarity  # a few writes hardly change them
 
     def replace(self, key: str, item: Item | None) -> None:
         """Drops the item with that key, if there is one, and adds `item`, if there is one."""
@@ -126,11 +149,11 @@ class IndexCopy(Index):
             self._dropped.add(self._rows.pop(key))
         if item and item.is_searched:
             self._extend([item])
-        for kept in (self.matching, self.postings, self.evidence, self.meanings):
+        for kept in (self.matching, self.postings, self.evidence, self.meanings, self.novelty):
             kept.cache_clear()
 
-    def vocabulary(self) -> set[str]:
-        return super().vocabulary() | self._shared.vocabulary()
+    def spellings(self) -> set[str]:
+        return super().spellings() | self._shared.spellings()
 
     def in_order(self, rows: Rows) -> Iterator[Document]:
         written = Rows(range(len(self._shared.items), len(self.items))) & rows
@@ -139,7 +162,11 @@ class IndexCopy(Index):
         return iter(heapq.merge(own, shared, key=_time_of, reverse=True))
 
     def _meanings(self) -> Meanings:
-        return self._shared.meanings() | meanings_of(super().vocabulary())
+        return self._shared.meanings() | super()._meanings()
+
+    def _novelty(self) -> list[float]:
+        written = super()._novelty()[len(self._shared.items) :]
+        return self._shared.novelty() + written
 
     def _postings(self, term: str) -> Postings:
         own, shared = super()._postings(term), self._shared.postings(term)

@@ -1,11 +1,15 @@
 """How near English terms are in meaning, from a table that meanings.md describes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
+
+from workiq_mock.sandbox.words import terms_of_word, words
 
 TABLE = Path(__file__).with_name("meanings.bin")
 BITS = 384
+FULL_SALIENCE = 100
 _BYTES = BITS // 8
 
 Meanings = dict[str, int]
@@ -14,12 +18,22 @@ Meanings = dict[str, int]
 
 def meanings_of(terms: Iterable[str]) -> Meanings:
     """Of those terms that the table has."""
-    starts, bits = _table()
+    starts, records = _table()
     return {
-        term: int.from_bytes(bits[start : start + _BYTES])
+        term: int.from_bytes(records[start : start + _BYTES])
         for term in terms
         if (start := starts.get(term)) is not None
     }
+
+
+def english_terms() -> Iterable[str]:
+    return _table()[0].keys()
+
+
+def salience_of(term: str) -> float:
+    """How much a term says about its text: little for "thing", and about 1 for "compost"."""
+    starts, records = _table()
+    return records[starts[term] + _BYTES] / FULL_SALIENCE if term in starts else 1
 
 
 def nearest(meaning: int, among: Meanings, most_differing: int) -> list[tuple[int, str]]:
@@ -31,7 +45,20 @@ def nearest(meaning: int, among: Meanings, most_differing: int) -> list[tuple[in
     )
 
 
+def idioms_in(text: str) -> Iterator[tuple[str, set[str]]]:
+    """Pairs that have a meaning of their own, such as "call off", with the terms of their words."""
+    starts, _ = _table()
+    for first, second in pairwise(words(text)):
+        if (idiom := term_of_idiom(first, second)) in starts:
+            yield idiom, {*terms_of_word(first), *terms_of_word(second)}
+
+
+def term_of_idiom(*spelled: str) -> str:
+    return "_".join((terms_of_word(word) or [word])[0] for word in spelled)
+
+
 @cache
 def _table() -> tuple[dict[str, int], bytes]:
-    terms, _, bits = TABLE.read_bytes().partition(b"\n")
-    return dict(zip(terms.decode().split(), range(0, len(bits), _BYTES), strict=True)), bits
+    terms, _, records = TABLE.read_bytes().partition(b"\n")
+    starts = range(0, len(records), _BYTES + 1)
+    return dict(zip(terms.decode().split(), starts, strict=True)), records

@@ -22,12 +22,12 @@ _CHANGE = re.compile(
 """How people say that a plan has given way to another."""
 _MONTH = "|".join(MONTHS)
 _DATE = re.compile(rf"\b(?:\d\d? (?:{_MONTH})|(?:{_MONTH}) \d\d?)\b")
-_RIVAL_SHARE = 0.5
-"""How much of the leader's score an item needs, to be taken as its replacement."""
+_RIVAL_POINTS = 2
+"""How far behind the leader an item may be, to be taken as its replacement."""
 _RIVAL_COVERAGE = 0.6
 _NEAR_COPY = 0.5
-_SHARE_OF_A_COPY, _SHARE_IN_A_THREAD, _SHARE_OF_A_KIND = 0.6, 0.85, 0.98
-"""What is left of a score for each such item above it."""
+_COST_OF_A_COPY, _COST_IN_A_THREAD, _COST_OF_A_KIND = 2, 0.4, 0.05
+"""The points that an item loses for each such one above it."""
 
 
 class Scored(NamedTuple):
@@ -62,7 +62,7 @@ def _is_later_rival(other: Scored, leader: Scored) -> bool:
     """It answers about as well, or it answers in part and repeats a date that the leader gave."""
     if other.item.at <= leader.item.at or other.coverage < leader.coverage * _RIVAL_COVERAGE:
         return False
-    is_close = other.score >= leader.score * _RIVAL_SHARE
+    is_close = other.score >= leader.score - _RIVAL_POINTS
     titles_meet = not set(terms_in(leader.item.title)).isdisjoint(terms_in(other.item.title))
     return titles_meet and (is_close or bool(_dates_in(leader.item) & _dates_in(other.item)))
 
@@ -82,21 +82,21 @@ def _spread(left: list[Scored]) -> list[Item]:
         best = max(left, key=standing).item
         chosen.append(best)
         left = [
-            Scored(score * _share_left(item, best, held), item, coverage)
+            Scored(score - _cost(item, best, held), item, coverage)
             for score, item, coverage in left
             if item is not best
         ]
     return chosen
 
 
-def _share_left(item: Item, above: Item, held: dict[str, frozenset[str]]) -> float:
+def _cost(item: Item, above: Item, held: dict[str, frozenset[str]]) -> float:
     if type(item) is not type(above):
-        return 1
+        return 0
     own, others = held[item.key], held[above.key]
     shared = len(own & others)
     if shared >= _NEAR_COPY * (len(own) + len(others) - shared):
-        return _SHARE_OF_A_COPY
-    return _SHARE_IN_A_THREAD if _thread(item) == _thread(above) else _SHARE_OF_A_KIND
+        return _COST_OF_A_COPY
+    return _COST_IN_A_THREAD if _thread(item) == _thread(above) else _COST_OF_A_KIND
 
 
 def _thread(item: Item) -> str:

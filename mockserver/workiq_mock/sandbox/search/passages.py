@@ -10,7 +10,7 @@ from workiq_mock.sandbox.company.kinds.calendar import Transcript
 from workiq_mock.sandbox.search.wanted import Wanted
 from workiq_mock.sandbox.words import terms
 
-_LONG_PASSAGE = 600
+PASSAGE_LENGTH = 600
 _PARAGRAPH = re.compile(r"(?:#+ .*\n\s*)*(?:[^\S\n]*\S.*\n?)+")
 """With the headings above it, which name a subject but answer nothing."""
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?]\s)|(?<=[。\n])")
@@ -22,10 +22,10 @@ def best_passage(item: Item, wanted: Sequence[Wanted]) -> str:
     """A paragraph, or a turn of a transcript. Of equals, the first."""
     text = item.text
     passages = text.splitlines() if isinstance(item, Transcript) else _PARAGRAPH.findall(text)
-    if len(passages) < 2 and len(text) <= _LONG_PASSAGE:
+    if len(passages) < 2 and len(text) <= PASSAGE_LENGTH:
         return text or item.title
-    pieces = (piece for passage in passages for piece in _pieces(passage.strip()))
-    return max(pieces, key=lambda piece: _weight_in(piece, wanted), default=item.title)
+    pieces = (piece for passage in passages for piece in runs_of(passage.strip(), PASSAGE_LENGTH))
+    return max(pieces, key=lambda piece: weight_in(piece, wanted), default=item.title)
 
 
 @lru_cache(maxsize=2**12)
@@ -33,7 +33,7 @@ def terms_in(text: str) -> tuple[str, ...]:
     return tuple(terms(text))
 
 
-def _weight_in(passage: str, wanted: Sequence[Wanted]) -> float:
+def weight_in(passage: str, wanted: Sequence[Wanted]) -> float:
     held = set(terms_in(passage))
     weight = math.fsum(one.weight * _closeness(one, held) for one in wanted)
     return weight * _OUT_OF_DATE_SHARE if _OUT_OF_DATE.search(passage) else weight
@@ -43,12 +43,12 @@ def _closeness(one: Wanted, held: set[str]) -> float:
     return next((near for term, near in one.evidence.related.items() if term in held), 0)
 
 
-def _pieces(passage: str) -> Iterator[str]:
-    """A paragraph whole, or a long one in runs of sentences."""
+def runs_of(text: str, length: int) -> Iterator[str]:
+    """A text whole, or a longer one in runs of sentences."""
     piece = ""
-    sentences = _SENTENCE_BREAK.split(passage) if len(passage) > _LONG_PASSAGE else [passage]
+    sentences = _SENTENCE_BREAK.split(text) if len(text) > length else [text]
     for sentence in sentences:
-        if piece and len(piece) + len(sentence) > _LONG_PASSAGE:
+        if piece and len(piece) + len(sentence) > length:
             yield piece
             piece = ""
         piece += sentence

@@ -5,7 +5,7 @@ term's places are counted when it is asked for.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -36,6 +36,10 @@ class Column:
     def terms(self) -> Iterable[str]:
         return self._spellings.keys()
 
+    @property
+    def spellings(self) -> Iterable[str]:
+        return map(bytes.decode, self._places)
+
     def extend(self, texts: list[str]) -> list[int]:
         """Adds texts, and gives the number of words in each, stop words included."""
         rows_with: dict[str, list[int]] = defaultdict(list)  # copies of a text are read once
@@ -53,6 +57,13 @@ class Column:
             for term in terms_of_piece(piece):
                 self._spellings[term].append(piece)
         return [length_of[text] for text in texts]
+
+    def uses(self, term: str) -> int:
+        return sum(len(self._places[piece]) for piece in self._spellings.get(term, ()))
+
+    def rare_places(self, most_uses: int) -> Iterator[list[int]]:
+        """For each spelling that is used no more often than that, the rows that use it."""
+        return (rows for rows in self._places.values() if len(rows) <= most_uses)
 
     def counts(self, term: str) -> Counter[int]:
         """How often each row holds the term."""

@@ -6,8 +6,10 @@ import re
 from collections.abc import Collection, Sequence
 
 from workiq_mock.sandbox.company.directory import Directory
+from workiq_mock.sandbox.search.index import Index
 from workiq_mock.sandbox.search.passages import terms_in
-from workiq_mock.sandbox.search.wanted import Wanted
+from workiq_mock.sandbox.search.traits import traits_of
+from workiq_mock.sandbox.search.wanted import Wanted, gist_of_wanted, weight_of
 from workiq_mock.sandbox.words import terms
 
 _TERMS_FOR_CERTAIN_CHANCE = 6000
@@ -17,6 +19,7 @@ _CONVINCING_MARGIN = 0.45
 _ENOUGH_TERMS = 3
 """Models pad a query with synonyms, so an item need not hold more of its terms than this."""
 _MIN_CONFIDENCE = 0.3
+"""Of the tuning questions that would be answered, about one in fifty falls below it."""
 _NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]+\b")
 _SAME_NAME = 0.65
 """A name needs a closer match than a word does: Spain is near Peru, but no answer for it."""
@@ -29,19 +32,24 @@ def subject_of(wanted: Sequence[Wanted], directory: Directory) -> Sequence[Wante
     return [one for one in meant if one.term not in names] or meant
 
 
-def is_there(subject: Sequence[Wanted], rows: Collection[int], text: str, known_terms: int) -> bool:
-    """One of the rows must hold much of it, and little of it be foreign to the whole company."""
+def is_there(subject: Sequence[Wanted], rows: Collection[int], text: str, index: Index) -> bool:
+    """One of the rows must hold much of it, and little of it be foreign to the whole company.
+
+    The more particular its words are, the more that takes.
+    """
     if not rows:
         return False
     # The more terms a company has, the nearer one of them comes by chance.
-    chance = min(known_terms / _TERMS_FOR_CERTAIN_CHANCE, _MOST_BY_CHANCE)
-    weights = [one.weight for one in subject]
-    most_held = max(_held(subject, row, chance) for row in rows)
-    together = most_held / math.fsum(heapq.nlargest(_ENOUGH_TERMS, weights))
+    chance = min(len(index.meanings()) / _TERMS_FOR_CERTAIN_CHANCE, _MOST_BY_CHANCE)
+    enough = weight_of(heapq.nlargest(_ENOUGH_TERMS, subject, key=lambda one: one.weight))
+    together = min(max(_held(subject, row, chance) for row in rows) / enough, 1)
     names = terms(" ".join(_NAME.findall(text)))
     anywhere = math.fsum(one.weight * _familiarity(one, names, chance) for one in subject)
-    familiar = anywhere / math.fsum(weights)
-    return together * familiar * familiar >= _MIN_CONFIDENCE
+    gist = gist_of_wanted(subject)
+    alike = max(traits_of(index.items[row], index).likeness_to(gist) for row in rows)
+    particular = math.fsum(min(one.share, 1) for one in subject) / len(subject)
+    confidence = 2 * (together - particular) + anywhere / weight_of(subject) + alike - chance
+    return confidence >= _MIN_CONFIDENCE
 
 
 def _familiarity(one: Wanted, names: Collection[str], chance: float) -> float:

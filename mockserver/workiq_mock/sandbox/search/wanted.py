@@ -1,14 +1,15 @@
 """The terms that a search looks for, and how much each matters."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
-from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from workiq_mock.sandbox.search.evidence import Evidence
+from workiq_mock.sandbox.search.gist import Gist, gist_of
 from workiq_mock.sandbox.search.index import Index
-from workiq_mock.sandbox.search.meanings import BITS, meanings_of, nearest
+from workiq_mock.sandbox.search.meanings import english_terms, idioms_in, meanings_of, salience_of
 from workiq_mock.sandbox.words import terms, terms_of_word, words
 
 _MAX_TERMS = 32
@@ -24,12 +25,9 @@ knows thinks mentions tells happens gives
 _FRAMING = frozenset(terms(_FRAMING_WORDS))
 """Terms that frame a question more often than they are its subject."""
 _FRAMING_SHARE = 0.3
-_VAGUE_DISCOUNT = 0.3
-_FRAMING_NEIGHBOURS = 20
-_VAGUE_BITS, _SPECIFIC_BITS = 136, 176
-"""How far a term is, on average, from the framing terms that are nearest to it."""
+_SHARE_IN_AN_IDIOM = 0.5
 _SHORTEST_MISSPELLING = 5
-_MISSPELLING_LIKENESS = 0.77
+_LIKE_THE_COMPANYS_WORD, _LIKE_AN_ENGLISH_ONE = 0.77, 0.82
 
 
 class Wanted(NamedTuple):
@@ -48,11 +46,17 @@ class Wanted(NamedTuple):
 
 
 def wanted_in(text: str, index: Index) -> list[Wanted]:
-    found = list(dict.fromkeys(terms(text)))[:_MAX_TERMS]
+    spelled = list(dict.fromkeys(filter(terms_of_word, words(text))))[:_MAX_TERMS]
+    found = [term for word in spelled for term in _respelled(word, index)]
     for compound, parts in _compounds(text, index):
         found = [term for term in found if term not in parts or index.postings(term).rows]
         found.append(compound)
-    return weighed([_respelled(term, index) for term in found[:_MAX_TERMS]], index)
+    idioms = dict(idioms_in(text))
+    in_idioms = set[str]().union(*idioms.values())
+    return [
+        one._replace(share=one.share * _SHARE_IN_AN_IDIOM) if one.term in in_idioms else one
+        for one in weighed([*found, *idioms][:_MAX_TERMS], index)
+    ]
 
 
 def weighed(found: Iterable[str], index: Index, share: float = 1) -> list[Wanted]:
@@ -61,18 +65,17 @@ def weighed(found: Iterable[str], index: Index, share: float = 1) -> list[Wanted
     ]
 
 
-@lru_cache(maxsize=2**12)
+def weight_of(wanted: Iterable[Wanted]) -> float:
+    return math.fsum(one.weight for one in wanted)
+
+
+def gist_of_wanted(wanted: Iterable[Wanted]) -> Gist:
+    return gist_of({one.term: one.weight for one in wanted})
+
+
 def _share_of(term: str) -> float:
     """In a small company "buy" is as rare as "compost", but it says less."""
-    if term in _FRAMING:
-        return _FRAMING_SHARE
-    meaning = meanings_of([term]).get(term)
-    if meaning is None:
-        return 1
-    neighbours = nearest(meaning, meanings_of(_FRAMING), BITS)[:_FRAMING_NEIGHBOURS]
-    distance = sum(differing for differing, _ in neighbours) / _FRAMING_NEIGHBOURS
-    vagueness = (_SPECIFIC_BITS - distance) / (_SPECIFIC_BITS - _VAGUE_BITS)
-    return 1 - _VAGUE_DISCOUNT * min(max(vagueness, 0), 1)
+    return _FRAMING_SHARE if term in _FRAMING else salience_of(term)
 
 
 def _compounds(text: str, index: Index) -> Iterator[tuple[str, set[str]]]:
@@ -85,12 +88,18 @@ def _compounds(text: str, index: Index) -> Iterator[tuple[str, set[str]]]:
                     yield term, parts
 
 
-def _respelled(term: str, index: Index) -> str:
-    """A term that neither English nor the company has may be a slip for one of the company's."""
-    is_word = len(term) >= _SHORTEST_MISSPELLING and term.isalpha() and term not in _FRAMING
-    if not is_word or index.postings(term).rows or meanings_of([term]):
-        return term
-    alike = [other for other in index.vocabulary() if other[:2] == term[:2]]
-    alike = [other for other in alike if abs(len(other) - len(term)) <= 2]
-    closest = get_close_matches(term, alike, 1, _MISSPELLING_LIKENESS)
-    return closest[0] if closest else term
+def _respelled(word: str, index: Index) -> Sequence[str]:
+    """The word's terms. One that neither the company nor English has may be a slip of the hand."""
+    term, *others = terms_of_word(word)
+    may_be_a_slip = len(term) >= _SHORTEST_MISSPELLING and term.isalpha() and term not in _FRAMING
+    if others or not may_be_a_slip or index.postings(term).rows or meanings_of([term]):
+        return [term, *others]
+    if spelling := _closest(word, index.spellings(), _LIKE_THE_COMPANYS_WORD):
+        return terms(spelling)
+    return [_closest(term, english_terms(), _LIKE_AN_ENGLISH_ONE) or term]
+
+
+def _closest(word: str, among: Iterable[str], likeness: float) -> str | None:
+    start = word[:2]
+    alike = [one for one in among if one.startswith(start) and abs(len(one) - len(word)) <= 2]
+    return next(iter(get_close_matches(word, alike, 1, likeness)), None)

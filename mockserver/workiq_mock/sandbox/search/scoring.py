@@ -1,0 +1,77 @@
+"""Gives an item its points for a question.
+
+The points of each sign were fitted to the tuning questions, and rounded. One point makes an item
+about three times as likely to be the one that is sought.
+"""
+
+import heapq
+import math
+from collections.abc import Sequence
+
+from workiq_mock.sandbox.company.items import Item
+from workiq_mock.sandbox.company.kinds.calendar import Meeting
+from workiq_mock.sandbox.company.kinds.people import PersonCard
+from workiq_mock.sandbox.search.gist import Gist, likeness
+from workiq_mock.sandbox.search.index import Index
+from workiq_mock.sandbox.search.ordering import Scored
+from workiq_mock.sandbox.search.passages import terms_in, weight_in
+from workiq_mock.sandbox.search.topic import Topic
+from workiq_mock.sandbox.search.traits import traits_of
+from workiq_mock.sandbox.search.wanted import Wanted, weight_of
+
+WORDS, NOVELTY = 4, 4.5
+_GIST, _COVERAGE, _ROLE, _TITLE, _LINK = 10, 2.5, 2.5, 1.2, 6
+_HINT = 1
+"""For being of the kind or the day that was asked for."""
+_SELDOM_AN_ANSWER = {PersonCard: -5, Meeting: -3}
+"""They name a subject and say little of it. That does not count if their kind was asked for."""
+_NAMED_PERSON = 6
+_LEADERS = 3
+_STRONGEST_LINK = 0.6
+
+
+def scored(
+    item: Item, row: int, index: Index, wanted: Sequence[Wanted], gist: Gist, topic: Topic
+) -> Scored:
+    """All but the points for its words and its novelty, by which it became a candidate."""
+    traits, whole = traits_of(item, index), weight_of(wanted)
+    coverage = math.fsum(one.weight * one.evidence.closeness.get(row, 0) for one in wanted) / whole
+    points = (
+        _GIST * traits.likeness_to(gist)
+        + _COVERAGE * coverage
+        + _ROLE * likeness(gist, traits.role)
+        + _TITLE * weight_in(item.title, wanted) / whole
+        + _for_its_kind(item, wanted, topic)
+        + (_HINT if topic.window and topic.window[0] <= item.at < topic.window[1] else 0)
+    )
+    return Scored(points, item, coverage)
+
+
+def with_links(found: Sequence[Scored], index: Index) -> list[Scored]:
+    """An item that shares rare names with the leaders is on their matter, whatever its words."""
+    leaders = heapq.nlargest(_LEADERS, found, key=lambda one: one.score)
+    trust = [1 / (1 + leaders[0].score - leader.score) for leader in leaders]
+
+    def gain(item: Item) -> float:
+        links = [_link(item, leader.item, index) for leader in leaders]
+        return (
+            _LINK * math.fsum(a * b for a, b in zip(trust, links, strict=True)) / math.fsum(trust)
+        )
+
+    return [one._replace(score=one.score + gain(one.item)) for one in found]
+
+
+def _link(item: Item, other: Item, index: Index) -> float:
+    if item is other:
+        return 0
+    own, others = traits_of(item, index).links, traits_of(other, index).links
+    return min(math.fsum(own[name] for name in own.keys() & others.keys()), _STRONGEST_LINK)
+
+
+def _for_its_kind(item: Item, wanted: Sequence[Wanted], topic: Topic) -> float:
+    if type(item) in topic.kinds:
+        return _HINT
+    is_named = {one.term for one in wanted} <= set(terms_in(item.title))
+    if isinstance(item, PersonCard) and is_named and not topic.kinds:
+        return _NAMED_PERSON
+    return _SELDOM_AN_ANSWER.get(type(item), 0)
