@@ -166,6 +166,7 @@ def score(name, folder=FOLDER):
     companies = {
         "larkspur": Company(scale=1),
         "fernhill": Company(sandbox_file=str(folder / "fernhill.toml")),
+        "marlow": Company(sandbox_file=str(folder / "marlow.toml")),
     }
     results = defaultdict(list)
     for question in tomllib.loads((folder / f"{name}.toml").read_text("utf-8"))["question"]:

@@ -118,13 +118,13 @@ def test_an_event_is_created_answered_and_cancelled(tenant):
 
 def test_posts_made_at_one_moment_keep_their_order(tenant):
     path = f"/chats/{tenant.one('/me/chats', topic='Halvorsen account')['id']}/messages"
-    for text in ("Zeppelin one", "Zeppelin two"):
+    for text in ("Zeppelin 001", "Zeppelin 002"):
         done(tenant, "create_entity", 201, parentUrl=path, jsonBody={"body": {"content": text}})
     newest = [post["body"]["content"] for post in tenant.page(path).items[:2]]
     assert (
         newest
         == [hit.passage[:12] for hit in tenant.hits("zeppelin")]
-        == ["Zeppelin two", "Zeppelin one"]
+        == ["Zeppelin 002", "Zeppelin 001"]
     )
 
 

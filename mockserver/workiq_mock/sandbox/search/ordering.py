@@ -26,7 +26,7 @@ _RIVAL_POINTS = 2
 """How far behind the leader an item may be, to be taken as its replacement."""
 _RIVAL_COVERAGE = 0.6
 _NEAR_COPY = 0.5
-_COST_OF_A_COPY, _COST_IN_A_THREAD, _COST_OF_A_KIND = 2, 0.4, 0.05
+_COST_OF_A_COPY, _COST_IN_A_THREAD, _COST_OF_A_KIND = 3, 0.4, 0.05
 """The points that an item loses for each such one above it."""
 
 

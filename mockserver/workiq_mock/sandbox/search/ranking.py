@@ -14,7 +14,7 @@ from workiq_mock.sandbox.company.occurrences import next_occurrence
 from workiq_mock.sandbox.company.store import Company
 from workiq_mock.sandbox.conditions import Condition
 from workiq_mock.sandbox.search.index import Index
-from workiq_mock.sandbox.search.ordering import in_order
+from workiq_mock.sandbox.search.ordering import Scored, in_order, standing
 from workiq_mock.sandbox.search.passages import best_passage
 from workiq_mock.sandbox.search.postings import Rows
 from workiq_mock.sandbox.search.scoring import NOVELTY, WORDS, scored, with_links
@@ -24,6 +24,7 @@ from workiq_mock.sandbox.search.wanted import Wanted, gist_of_wanted, wanted_in,
 
 _CANDIDATES = 60
 _MOST_POINTS_BEHIND = 6
+_LEAST_SHARE_OF_COVERAGE = 0.25
 _CONTEXT_SHARE = 0.5
 
 
@@ -58,9 +59,7 @@ def search(
     for row, points in candidates.items():
         one = scored(_meant(company, index.items[row], topic, now), row, index, wanted, gist, topic)
         found.append(one._replace(score=one.score + points))
-    found = with_links(found, index)
-    least = max(one.score for one in found) - _MOST_POINTS_BEHIND
-    items = in_order([one for one in found if one.score >= least], wanted)
+    items = in_order(_near_the_best(with_links(found, index)), wanted)
     return [Match(item, best_passage(item, wanted + lean)) for item in items]
 
 
@@ -72,7 +71,7 @@ def opening_passages(index: Index, scope: Condition) -> list[Match]:
 def _candidates(
     wanted: Sequence[Wanted], lean: Sequence[Wanted], rows: Rows, index: Index
 ) -> dict[int, float]:
-    """The best rows by the signs that are quick to read, with their points. Of equals, the later."""
+    """The best rows by their words and novelty, with those points. Of equals, the later."""
     by_words: dict[int, float] = defaultdict(float)
     for _, evidence, share in (*wanted, *lean):
         for row in rows.intersection(evidence.scores):
@@ -82,6 +81,16 @@ def _candidates(
         (WORDS * score / whole + NOVELTY * novelty[row], row) for row, score in by_words.items()
     )
     return {row: score for score, row in heapq.nlargest(_CANDIDATES, points)}
+
+
+def _near_the_best(found: Sequence[Scored]) -> list[Scored]:
+    best = max(found, key=standing)
+    return [
+        one
+        for one in found
+        if one.coverage >= best.coverage * _LEAST_SHARE_OF_COVERAGE
+        and (one.score >= best.score - _MOST_POINTS_BEHIND or one.coverage == 1)
+    ]
 
 
 def _meant(company: Company, item: Item, topic: Topic, now: datetime) -> Item:
