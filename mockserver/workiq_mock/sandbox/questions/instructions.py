@@ -51,7 +51,7 @@ _SENTENCE_END = re.compile(
 )
 _CLAUSE = re.compile(
     r"(?:,? (?:and )?(?:includ(?:e|ing)|showing|listing|for each|along with|with|as an?|in an?|in)"
-    r"|,? and (?:give|show|list|return|cite|format|tell)|,| [-\u2013\u2014]) | \(",
+    r"|,? and (?:give|show|list|return|cite|format|tell)|, \w+ing|,| [-\u2013\u2014]) | \(",
     re.IGNORECASE,
 )
 _SPEAKER = _set("i we my our me")

@@ -57,6 +57,8 @@ class Index:
         self.novelty = lru_cache(1)(self._novelty)
         self.uses = lru_cache(_TERMS_KEPT)(self._uses)
         self.rarity = lru_cache(_TERMS_KEPT)(self._rarity)
+        self.original = self
+        """The shared index under a run's writes, which hardly change how common a word is."""
         self._extend([item for item in oldest_first if item.is_searched])
 
     def __len__(self) -> int:
@@ -141,7 +143,7 @@ class IndexCopy(Index):
         self._dropped: set[int] = set()
         self.items, self.lengths = shared.items.copy(), shared.lengths.copy()
         self._rows = shared._rows.copy()
-        self.uses, self.rarity = shared.uses, shared.rarity  # a few writes hardly change them
+        self.original = shared
 
     def replace(self, key: str, item: Item | None) -> None:
         """Drops the item with that key, if there is one, and adds `item`, if there is one."""

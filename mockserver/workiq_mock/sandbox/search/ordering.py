@@ -6,9 +6,9 @@ from datetime import datetime
 from typing import NamedTuple
 
 from workiq_contract.observed import MAX_HITS
-from workiq_mock.calendar_names import MONTHS
 from workiq_mock.sandbox.company.items import Item
 from workiq_mock.sandbox.company.kinds.mail import Mail
+from workiq_mock.sandbox.search.answer_forms import DATE
 from workiq_mock.sandbox.search.passages import best_passage, terms_in
 from workiq_mock.sandbox.search.wanted import Wanted
 
@@ -20,8 +20,6 @@ _CHANGE = re.compile(
     re.IGNORECASE,
 )
 """How people say that a plan has given way to another."""
-_MONTH = "|".join(MONTHS)
-_DATE = re.compile(rf"\b(?:\d\d? (?:{_MONTH})|(?:{_MONTH}) \d\d?)\b")
 _RIVAL_POINTS = 2
 """How far behind the leader an item may be, to be taken as its replacement."""
 _RIVAL_COVERAGE = 0.6
@@ -68,7 +66,7 @@ def _is_later_rival(other: Scored, leader: Scored) -> bool:
 
 
 def _dates_in(item: Item) -> set[str]:
-    return set(_DATE.findall(item.text))
+    return set(DATE.findall(item.text))
 
 
 def _tells_of_change(item: Item, wanted: Sequence[Wanted]) -> bool:

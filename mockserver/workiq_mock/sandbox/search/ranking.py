@@ -24,7 +24,7 @@ from workiq_mock.sandbox.search.wanted import Wanted, gist_of_wanted, wanted_in,
 
 _CANDIDATES = 60
 _MOST_POINTS_BEHIND = 6
-_LEAST_SHARE_OF_COVERAGE = 0.25
+_MOST_COVERAGE_BEHIND = 0.7
 _CONTEXT_SHARE = 0.5
 
 
@@ -88,7 +88,7 @@ def _near_the_best(found: Sequence[Scored]) -> list[Scored]:
     return [
         one
         for one in found
-        if one.coverage >= best.coverage * _LEAST_SHARE_OF_COVERAGE
+        if one.coverage >= best.coverage - _MOST_COVERAGE_BEHIND
         and (one.score >= best.score - _MOST_POINTS_BEHIND or one.coverage == 1)
     ]
 

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from workiq_mock.sandbox.company.items import Item
 from workiq_mock.sandbox.company.kinds.calendar import Meeting
 from workiq_mock.sandbox.company.kinds.people import PersonCard
+from workiq_mock.sandbox.search.answer_forms import fit_of
 from workiq_mock.sandbox.search.gist import Gist, likeness
 from workiq_mock.sandbox.search.index import Index
 from workiq_mock.sandbox.search.ordering import Scored
@@ -19,11 +20,13 @@ from workiq_mock.sandbox.search.topic import Topic
 from workiq_mock.sandbox.search.traits import traits_of
 from workiq_mock.sandbox.search.wanted import Wanted, weight_of
 
-WORDS, NOVELTY = 4, 4.5
-_GIST, _COVERAGE, _ROLE, _TITLE, _LINK = 10, 2.5, 2.5, 1.2, 6
+WORDS, NOVELTY = 3, 4
+_GIST, _PLAINNESS, _ROLE = 10, -4, 2
+_COVERAGE, _TITLE, _CONTEXT = 4, 1.5, 3
+_FORM, _LINK = 1.5, 5
 _HINT = 1
 """For being of the kind or the day that was asked for."""
-_SELDOM_AN_ANSWER = {PersonCard: -5, Meeting: -3}
+_SELDOM_AN_ANSWER = {PersonCard: -6, Meeting: -3}
 """They name a subject and say little of it. That does not count if their kind was asked for."""
 _NAMED_PERSON = 6
 _LEADERS = 3
@@ -38,9 +41,12 @@ def scored(
     coverage = math.fsum(one.weight * one.evidence.closeness.get(row, 0) for one in wanted) / whole
     points = (
         _GIST * traits.likeness_to(gist)
-        + _COVERAGE * coverage
+        + _PLAINNESS * traits.plainness
         + _ROLE * likeness(gist, traits.role)
+        + _COVERAGE * coverage
         + _TITLE * weight_in(item.title, wanted) / whole
+        + _CONTEXT * weight_in(item.context, wanted) / whole
+        + _FORM * fit_of(item.text, topic.text)
         + _for_its_kind(item, wanted, topic)
         + (_HINT if topic.window and topic.window[0] <= item.at < topic.window[1] else 0)
     )

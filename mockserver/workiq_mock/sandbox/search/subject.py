@@ -18,11 +18,12 @@ _CONVINCING_MARGIN = 0.45
 """How far beyond chance a related word's closeness must be, to count in full."""
 _ENOUGH_TERMS = 3
 """Models pad a query with synonyms, so an item need not hold more of its terms than this."""
-_MIN_CONFIDENCE = 0.3
-"""Of the tuning questions that would be answered, about one in fifty falls below it."""
 _NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]+\b")
 _SAME_NAME = 0.65
 """A name needs a closer match than a word does: Spain is near Peru, but no answer for it."""
+_MIN_CONFIDENCE = 0.3
+"""It and the factors in `is_there` were fitted to the tuning questions. Raising it turns away more
+questions on what is not there, and also more of those that have an answer."""
 
 
 def subject_of(wanted: Sequence[Wanted], directory: Directory) -> Sequence[Wanted]:
@@ -33,28 +34,23 @@ def subject_of(wanted: Sequence[Wanted], directory: Directory) -> Sequence[Wante
 
 
 def is_there(subject: Sequence[Wanted], rows: Collection[int], text: str, index: Index) -> bool:
-    """One of the rows must hold much of it, and little of it be foreign to the whole company.
-
-    The more particular its words are, the more that takes.
-    """
+    """One of the rows must hold much of it. The more particular its words, the more that takes."""
     if not rows:
         return False
     # The more terms a company has, the nearer one of them comes by chance.
     chance = min(len(index.meanings()) / _TERMS_FOR_CERTAIN_CHANCE, _MOST_BY_CHANCE)
     enough = weight_of(heapq.nlargest(_ENOUGH_TERMS, subject, key=lambda one: one.weight))
-    together = min(max(_held(subject, row, chance) for row in rows) / enough, 1)
     names = terms(" ".join(_NAME.findall(text)))
-    anywhere = math.fsum(one.weight * _familiarity(one, names, chance) for one in subject)
+    known = [one for one in subject if one.term not in names or _has_namesake(one)]
+    held = min(max(_held(known, row, chance) for row in rows) / enough, 1)
     gist = gist_of_wanted(subject)
     alike = max(traits_of(index.items[row], index).likeness_to(gist) for row in rows)
     particular = math.fsum(min(one.share, 1) for one in subject) / len(subject)
-    confidence = 2 * (together - particular) + anywhere / weight_of(subject) + alike - chance
-    return confidence >= _MIN_CONFIDENCE
+    return 1.8 * held + 1.2 * alike - particular - 0.8 * chance >= _MIN_CONFIDENCE
 
 
-def _familiarity(one: Wanted, names: Collection[str], chance: float) -> float:
-    closeness = max(one.evidence.closeness.values(), default=0)
-    return 0 if one.term in names and closeness < _SAME_NAME else _belief(closeness, chance)
+def _has_namesake(name: Wanted) -> bool:
+    return max(name.evidence.closeness.values(), default=0) >= _SAME_NAME
 
 
 def _held(subject: Sequence[Wanted], row: int, chance: float) -> float:

@@ -1,5 +1,7 @@
 """What the ranking knows of an item before any question is asked."""
 
+import heapq
+import math
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -15,6 +17,7 @@ _TITLE_WEIGHT = 1.5
 _MOST_PARTS = 24
 _NAME = re.compile(r"\b[A-Z]\w+|\d[\d,]{2,}")
 _MOST_USES_OF_A_LINK = 10
+_COMMON_TERMS = 200
 
 Rarity = Callable[[str], float]
 
@@ -24,6 +27,8 @@ class Traits(NamedTuple):
     """One for each part of a long text, since a handbook is about many things."""
     role: Gist
     """Of its author's job: what the cafe's manager writes is likely to be about the cafe."""
+    plainness: float
+    """How like the company's everyday talk it is. Such an item is a bit like every question."""
     links: dict[str, float]
     """Its rare names and numbers, which tie it to other items on the same matter."""
 
@@ -33,21 +38,32 @@ class Traits(NamedTuple):
 
 def traits_of(item: Item, index: Index) -> Traits:
     name, role = (item.author.name, item.author.title) if item.author else ("", "")
-    return _traits(item.title, item.text, name, role, index.uses, index.rarity)
+    return _traits(item.title, item.text, name, role, index.original)
 
 
 @lru_cache(maxsize=2**10)
-def _traits(
-    title: str, text: str, author: str, role: str, uses: Callable[[str], int], rarity: Rarity
-) -> Traits:
-    heading = _weights(title, rarity, _TITLE_WEIGHT)
+def _traits(title: str, text: str, author: str, role: str, index: Index) -> Traits:
+    heading = _weights(title, index.rarity, _TITLE_WEIGHT)
     parts = runs_of(text, max(PASSAGE_LENGTH, len(text) // _MOST_PARTS))
+    gists = [gist_of(_weights(part, index.rarity) | heading) for part in parts] or [
+        gist_of(heading)
+    ]
     names = terms_in(" ".join([author, *_NAME.findall(f"{title} {text}")]))
+    uses = {name: index.uses(name) for name in names}
     return Traits(
-        gists=[gist_of(_weights(part, rarity) | heading) for part in parts] or [gist_of(heading)],
+        gists=gists,
         role=_gist_of_role(role),
-        links={name: 1 / uses(name) for name in names if 0 < uses(name) <= _MOST_USES_OF_A_LINK},
+        plainness=math.fsum(likeness(_everyday_talk(index), one) for one in gists) / len(gists),
+        links={
+            name: 1 / count for name, count in uses.items() if 0 < count <= _MOST_USES_OF_A_LINK
+        },
     )
+
+
+@lru_cache(maxsize=2**5)
+def _everyday_talk(index: Index) -> Gist:
+    common = heapq.nlargest(_COMMON_TERMS, ((index.uses(term), term) for term in index.meanings()))
+    return gist_of({term: salience_of(term) for _, term in common})
 
 
 @lru_cache(maxsize=2**8)
