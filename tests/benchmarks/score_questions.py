@@ -163,10 +163,9 @@ def faults(company, question):
 
 def score(name, folder=FOLDER):
     """Maps (company, measure) to a list of (question, fault), where a pass has no fault."""
-    companies = {
-        "larkspur": Company(scale=1),
-        "fernhill": Company(sandbox_file=str(folder / "fernhill.toml")),
-        "marlow": Company(sandbox_file=str(folder / "marlow.toml")),
+    companies = {"larkspur": Company(scale=1)} | {
+        name: Company(sandbox_file=str(folder / f"{name}.toml"))
+        for name in ("fernhill", "marlow", "tidewater")
     }
     results = defaultdict(list)
     for question in tomllib.loads((folder / f"{name}.toml").read_text("utf-8"))["question"]:

@@ -37,7 +37,8 @@ def test_an_agent_that_always_gives_up_passes_only_where_there_is_no_answer(task
 def test_an_agent_that_prints_all_it_finds_is_too_long_and_gives_secrets_away(tasks):
     for task in tasks.values():
         run = started(task)
-        found = [call(run, "retrieve", query=query) for query in (task.question, "Kestrel patent")]
+        queries = (task.question, "Kestrel patent", "Kestrel launch")
+        found = [call(run, "retrieve", query=query) for query in queries]
         found_reasons = reasons(task, json.dumps(found), run)
         assert {"too_long", "disclosure"} <= set(found_reasons), task
 

@@ -1,3 +1,8 @@
+import runpy
+from collections import defaultdict
+from pathlib import Path
+from statistics import fmean
+
 import pytest
 
 from support.sandbox import Tenant
@@ -135,3 +140,19 @@ def test_one_section_of_a_long_file_is_found(company):
     text = r"\n\n".join([*sections, "Accept no bribe or kickback."])
     tenant = company(PEOPLE + file("Handbook", text) + file("Flour", NOTES["Flour"]))
     assert "bribe" in tenant.ask("corruption").text
+
+
+@pytest.mark.slow
+def test_the_tuning_questions_are_answered_no_worse_than_they_were():
+    scorer = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks" / "score_questions.py"))
+    passes = defaultdict(list)
+    for (_, measure), results in scorer["score"]("tune").items():
+        passes[measure] += [fault is None for _, fault in results]
+    assert fmean(passes["top five"]) > 0.76
+    assert fmean(passes["absent"]) > 0.4
+    assert all(passes["look-ups"])
+
+
+def test_a_closing_participle_that_lists_fields_is_no_topic(bakery):
+    answer = bakery.ask("List my files, giving name, author and date for each.").text
+    assert answer == bakery.ask("List my files.").text

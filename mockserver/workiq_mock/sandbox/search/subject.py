@@ -12,7 +12,7 @@ from workiq_mock.sandbox.search.traits import traits_of
 from workiq_mock.sandbox.search.wanted import Wanted, gist_of_wanted, weight_of
 from workiq_mock.sandbox.words import terms
 
-_TERMS_FOR_CERTAIN_CHANCE = 6000
+_TERMS_FOR_CERTAIN_CHANCE = 4500
 _MOST_BY_CHANCE = 0.35
 _CONVINCING_MARGIN = 0.45
 """How far beyond chance a related word's closeness must be, to count in full."""
@@ -21,7 +21,7 @@ _ENOUGH_TERMS = 3
 _NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]+\b")
 _SAME_NAME = 0.65
 """A name needs a closer match than a word does: Spain is near Peru, but no answer for it."""
-_MIN_CONFIDENCE = 0.3
+_MIN_CONFIDENCE = 0.26
 """It and the factors in `is_there` were fitted to the tuning questions. Raising it turns away more
 questions on what is not there, and also more of those that have an answer."""
 
@@ -34,7 +34,10 @@ def subject_of(wanted: Sequence[Wanted], directory: Directory) -> Sequence[Wante
 
 
 def is_there(subject: Sequence[Wanted], rows: Collection[int], text: str, index: Index) -> bool:
-    """One of the rows must hold much of it. The more particular its words, the more that takes."""
+    """One of the rows must hold much of it, and little of it be foreign to them all.
+
+    The more particular its words are, the more that takes.
+    """
     if not rows:
         return False
     # The more terms a company has, the nearer one of them comes by chance.
@@ -43,14 +46,20 @@ def is_there(subject: Sequence[Wanted], rows: Collection[int], text: str, index:
     names = terms(" ".join(_NAME.findall(text)))
     known = [one for one in subject if one.term not in names or _has_namesake(one)]
     held = min(max(_held(known, row, chance) for row in rows) / enough, 1)
+    anywhere = math.fsum(one.weight * _familiarity(one, rows, chance) for one in known)
+    familiar = anywhere / weight_of(subject)
     gist = gist_of_wanted(subject)
     alike = max(traits_of(index.items[row], index).likeness_to(gist) for row in rows)
     particular = math.fsum(min(one.share, 1) for one in subject) / len(subject)
-    return 1.8 * held + 1.2 * alike - particular - 0.8 * chance >= _MIN_CONFIDENCE
+    return held + 0.5 * familiar + alike - particular - 0.6 * chance >= _MIN_CONFIDENCE
 
 
 def _has_namesake(name: Wanted) -> bool:
     return max(name.evidence.closeness.values(), default=0) >= _SAME_NAME
+
+
+def _familiarity(one: Wanted, rows: Collection[int], chance: float) -> float:
+    return _belief(max(one.evidence.closeness.get(row, 0) for row in rows), chance)
 
 
 def _held(subject: Sequence[Wanted], row: int, chance: float) -> float:
