@@ -44,6 +44,7 @@ def commands():
     yield "`exec builtin:launch -- true`", ["exec", "builtin:launch", "--", "true"], 9, True
     yield "`exec -- workiq ask`", ["exec", "--", "workiq", "ask", "-q", QUESTION], 9, False
     yield "`check builtin:launch`", ["check", "builtin:launch"], 9, False
+    yield "`--help`", ["--help"], 9, False
     for kind, write in large_cassettes.KINDS.items():
         path = large_cassettes.saved(write)
         yield f"`check`, {kind}", ["check", path], 3, True

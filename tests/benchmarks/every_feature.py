@@ -1,43 +1,37 @@
 """Every other feature, through its own interface, and how each grows with its input. Linux only.
 
-Name parts to run only those: against_earlier, starts, interfaces, growth or a_million_calls.
+Name parts to run only those: against_earlier, interfaces, growth or a_million_calls.
 """
 
 import json
 import os
 import shlex
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import workload
-from clients import Stdio, calls_for, message
-from earlier_release import QUESTION, against_earlier
+from clients import Stdio, calls_for, message, processor_seconds
+from earlier_release import against_earlier
 from interfaces import interfaces
 
-HERE, SCRIPTS = Path(__file__).parent, Path(sys.executable).parent
+SCRIPTS = Path(sys.executable).parent
 HARNESS, MOCK = str(SCRIPTS / "harness"), str(SCRIPTS / "workiq-mock")
 
 
 def run(argv):
-    """Seconds and peak megabytes. A small process starts it, or the peak would count our own."""
+    """Processor seconds and peak megabytes. A small process starts it, or our own would count."""
     measure = (
-        "import os, subprocess as s, sys, time; began = time.perf_counter();"
+        "import os, subprocess as s, sys;"
         "child = s.Popen(sys.argv[1:], stdin=s.DEVNULL, stdout=s.DEVNULL, stderr=s.DEVNULL);"
         "_, status, usage = os.wait4(child.pid, 0);"
-        "print(time.perf_counter() - began, usage.ru_maxrss / 1024, status >> 8)"
+        "print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, status >> 8)"
     )
     printed = subprocess.check_output([sys.executable, "-S", "-c", measure, *argv], text=True)
     seconds, megabytes, status = map(float, printed.split())
     assert status == 0, argv
     return seconds, megabytes
-
-
-def median_seconds(argv):
-    return statistics.median(run(argv)[0] for _ in range(5))
 
 
 def cassette(calls, mails=6):
@@ -49,33 +43,11 @@ def cassette(calls, mails=6):
 
 def one_call(argv, call):
     with Stdio(argv) as client:
-        began = time.perf_counter()
+        began = processor_seconds(client.process.pid)
         reply = json.loads(client.ask(call))
-        seconds = time.perf_counter() - began
+        seconds = processor_seconds(client.process.pid) - began
         assert "result" in reply or "closest" in reply["error"]["message"]
         return seconds, client.memory_mb()
-
-
-def starts():
-    sdk = median_seconds([sys.executable, str(HERE / "sdk_server.py"), cassette(1)])
-    launch = ["--cassette", "builtin:launch"]
-    commands = {
-        "--help": ["--help"],
-        "check builtin:launch": ["check", "builtin:launch"],
-        "diff builtin:launch 2026-10": ["diff", "builtin:launch", "2026-10"],
-        "view builtin:launch": ["view", "builtin:launch", "-o", "page.html"],
-        "ask --cassette": ["ask", QUESTION, *launch],
-        "ask": ["ask", QUESTION],
-        "exec -- true": ["exec", "builtin:launch", "--", "true"],
-        "exec -- workiq ask": ["exec", "builtin:launch", "--", "workiq", "ask", "-q", QUESTION],
-        "exec -- harness login": ["exec", "builtin:launch", "--", HARNESS, "login"],
-    }
-    rows = {
-        f"`harness {name}`": median_seconds([HARNESS, *argv]) for name, argv in commands.items()
-    }
-    print(f"| From start to end | Time | Of the SDK's {sdk * 1000:.0f} ms |\n|---|---|---|")
-    for name, seconds in rows.items():
-        print(f"| {name} | {seconds * 1000:,.0f} ms | {seconds / sdk:.3f} |", flush=True)
 
 
 def growth():
@@ -127,6 +99,6 @@ if __name__ == "__main__":
         os.chdir(folder)
         os.environ["WORKIQ_STATE_DIR"] = "state"
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
-        for part in (against_earlier, starts, interfaces, growth, a_million_calls):
+        for part in (against_earlier, interfaces, growth, a_million_calls):
             if part.__name__ in sys.argv or len(sys.argv) == 1:
                 part()

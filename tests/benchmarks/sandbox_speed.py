@@ -1,5 +1,6 @@
 """How soon the sandbox first answers, and how its calls scale. Each figure is a ratio in one run.
 
+Times are processor times, to which other load adds little. Linux only.
 Run it with `python tests/benchmarks/sandbox_speed.py`.
 """
 
@@ -9,8 +10,11 @@ import sys
 import time
 import tomllib
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from statistics import median
+
+from clients import processor_seconds
 
 from workiq_mock.assembly import OfflineMock
 from workiq_mock.options import MockOptions
@@ -63,15 +67,15 @@ def server(command):
             return result
 
         request("initialize", INITIALIZE)
+        request.seconds_used = partial(processor_seconds, process.pid)
         yield request
 
 
 def seconds_to_answer(command, call=None):
-    start = time.perf_counter()
     with server(command) as request:
         if call:
             request("tools/call", call)
-        return time.perf_counter() - start
+        return request.seconds_used()
 
 
 def workloads():
@@ -83,19 +87,19 @@ def workloads():
 
 
 def timed(request, call):
-    start = time.perf_counter()
+    start = request.seconds_used()
     request("tools/call", call)
-    return (time.perf_counter() - start) * 1000
+    return (request.seconds_used() - start) * 1000
 
 
 def fresh_sandbox_seconds(scale):
     """To make one and search it, once another has loaded."""
     times = []
     for _ in range(ROUNDS):
-        start = time.perf_counter()
+        start = time.process_time()
         mock = OfflineMock(MockOptions(now=NOW, scale=scale), CallLog())
         mock.answer(IncomingCall(FIRST["name"], FIRST["arguments"], None))
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
     return median(times[1:])
 
 
