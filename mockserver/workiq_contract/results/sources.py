@@ -26,6 +26,8 @@ def sources_of(tool: str, result: JsonObject) -> Sequence[Source]:
 
 
 def dangling_citations(tool: str, result: JsonObject) -> list[str]:
+    if current_name(tool) not in ("retrieve", "ask"):  # only these cite anything
+        return []
     return unresolved_citations(*_citable(tool, result))
 
 
