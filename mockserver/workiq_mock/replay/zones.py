@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, time, timedelta, timezone, tzinfo
+from functools import cache
 from zoneinfo import ZoneInfo
 
 from workiq_contract import JsonObject
@@ -74,4 +75,10 @@ def is_midnight(moment: datetime) -> bool:
 
 
 def _changing_zones() -> Iterator[tzinfo]:
-    return map(ZoneInfo, _CHANGING)
+    return map(_kept_zone, _CHANGING)
+
+
+@cache
+def _kept_zone(name: str) -> tzinfo:
+    """ZoneInfo itself keeps only eight, and would read the others from disk for every call."""
+    return ZoneInfo(name)
