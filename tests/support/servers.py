@@ -35,8 +35,12 @@ def http_server(command):
             process.url = url[0]
             yield process
         finally:
-            ask_to_stop(process)
-            process.said = said + process.stderr.read()
+            try:
+                ask_to_stop(process)
+                process.said = said + process.stderr.read()
+            except BaseException:
+                process.kill()  # or the wait for it would hang, and hide the cause
+                raise
 
 
 @asynccontextmanager
