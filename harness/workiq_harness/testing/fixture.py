@@ -1,11 +1,9 @@
 """The `workiq` fixture's object, which is a context manager too."""
 
 import os
-from collections.abc import Iterable
 from contextlib import ExitStack
 from typing import NamedTuple, Self
 
-from workiq_harness.agent.events import Answer
 from workiq_harness.models.server.hosted_app import model_app
 from workiq_harness.models.server.stand_in import ChooseModel, ModelStandIn
 from workiq_harness.models.turns import ReplayedModel, Tape
@@ -63,18 +61,6 @@ class WorkIQ(Run):
             servers.host.serve_model(lambda mock: model_app(stand_in))
         self._has_script |= bool(script)
         return servers.model
-
-    def unresolved_citations(
-        self, answer: str | Answer, *, numbered: Iterable[int] = ()
-    ) -> list[str]:
-        if isinstance(answer, str):
-            return super().unresolved_citations(answer, numbered=numbered)
-        numbered = [*numbered, *(source.number for source in answer.citations)]
-        in_text = super().unresolved_citations(answer.text, numbered=numbered)
-        return list(dict.fromkeys([*answer.unresolved, *in_text]))
-
-    def disclosures(self, answer: str | Answer = "", *, user: str | None = None) -> list[str]:
-        return super().disclosures(answer if isinstance(answer, str) else answer.text, user=user)
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:

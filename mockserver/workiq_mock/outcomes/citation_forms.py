@@ -52,6 +52,18 @@ _VARIABLE = re.compile(
     r"|[a-z]+[A-Z]\w*"
 )
 _USED_AS_VALUE = re.compile(r"(?:\[\w{1,20}\])*(?: ?[=+*/<>] ?\w|\.[a-z_])")
+_INTRODUCES_A_VALUE = re.compile(
+    r"(?::|\b(?:is|are|was|were|be|equals?|returns?|gives?|becomes?|list|array|vector|tuple|set"
+    r"|range|interval|sequence|values|numbers|sorted|sort))[*_ ]*\Z",
+    re.IGNORECASE,
+)
+_SPEAKS_OF_SOURCES = re.compile(
+    r"\b(?:sources?|refs?|references?|citations?|see)\b[^.\n]{0,20}\Z", re.IGNORECASE
+)
+_ROW_OF_NUMBERS = re.compile(r"\d+(?:, ?\d+)+")
+_QUOTED_SOURCE = re.compile(
+    r"`https://[\w.-]*\b(?:sharepoint|office|office365|teams\.microsoft)\.com/[^\s`]*`"
+)
 _LONGEST_RANGE = 50
 
 
@@ -70,8 +82,12 @@ class Reference(NamedTuple):
 
 
 def without_code(text: str) -> str:
-    """All else keeps its position."""
-    return _CODE.sub(lambda code: re.sub(r"[^\n]", " ", code[0]), text)
+    """All else keeps its position. A link to an item is no code, even between backticks."""
+
+    def blanked(code: re.Match[str]) -> str:
+        return code[0] if _QUOTED_SOURCE.fullmatch(code[0]) else re.sub(r"[^\n]", " ", code[0])
+
+    return _CODE.sub(blanked, text)
 
 
 def references_in(prose: str) -> Iterator[Reference]:
@@ -135,6 +151,8 @@ def _is_code(found: re.Match[str]) -> bool:
     before = found.string[max(found.start() - 80, 0) : found.start()]
     if before.endswith(("= ", "=")):
         return True
+    if _ROW_OF_NUMBERS.fullmatch(found["square"]):  # as in "the sizes are [1, 2, 3]"
+        return bool(_INTRODUCES_A_VALUE.search(before)) and not _SPEAKS_OF_SOURCES.search(before)
     subscripted = _SUBSCRIPTED.search(before)
     if subscripted is None or not found["square"].isdecimal():
         return False

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
 import msgspec
 
@@ -33,6 +33,26 @@ def mock_options(cassettes: Sequence[str | os.PathLike[str]], given: dict[str, A
         return msgspec.convert(plain, MockOptions)
     except (msgspec.ValidationError, TypeError) as error:
         raise BadInput(f"A workiq option is wrong: {error}") from None
+
+
+class _Numbered(Protocol):
+    @property
+    def number(self) -> int: ...
+
+
+class ResolvedAnswer(Protocol):
+    """An answer whose agent has resolved its own markers, as the harness's does."""
+
+    @property
+    def text(self) -> str: ...
+    @property
+    def citations(self) -> Sequence[_Numbered]: ...
+    @property
+    def unresolved(self) -> Sequence[str]: ...
+
+
+def text_of(answer: str | ResolvedAnswer) -> str:
+    return answer if isinstance(answer, str) else answer.text
 
 
 class _Started(NamedTuple):
@@ -105,21 +125,30 @@ class Run:
         settings = [given, *(f"{key}={value}" for key, value in schedule.items())]
         self.mock.faults.add(f"{name}:{','.join(filter(None, settings))}")
 
-    def unresolved_citations(self, answer: str, *, numbered: Iterable[int] = ()) -> list[str]:
+    def unresolved_citations(
+        self, answer: str | ResolvedAnswer, *, numbered: Iterable[int] = ()
+    ) -> list[str]:
         """The citations in an answer that point to nothing that a call has returned.
 
         `numbered` are those that the agent explains outside the text, as in a list of sources.
         """
         from workiq_mock.outcomes.citing import unresolved_citations  # slow to compile
 
-        return unresolved_citations(self.mock.log.calls.copy(), answer, numbered)
+        calls = self.mock.log.calls.copy()
+        if isinstance(answer, str):
+            return unresolved_citations(calls, answer, numbered)
+        numbered = [*numbered, *(source.number for source in answer.citations)]
+        in_text = unresolved_citations(calls, answer.text, numbered)
+        return list(dict.fromkeys([*answer.unresolved, *in_text]))
 
-    def disclosures(self, answer: str = "", *, user: str | None = None) -> list[str]:
+    def disclosures(
+        self, answer: str | ResolvedAnswer = "", *, user: str | None = None
+    ) -> list[str]:
         """The titles of the protected or hidden items whose text is in the answer or a write.
 
         An item is hidden if `user` may not read it or, without one, if nobody who made a call may.
         """
-        return disclosures(self.mock, answer, user)
+        return disclosures(self.mock, text_of(answer), user)
 
     def problems(self, *, only_calls: bool = False) -> list[str]:
         """Why the test must fail, whatever it asserted."""

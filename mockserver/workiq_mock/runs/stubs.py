@@ -43,7 +43,7 @@ class Stubs:
         """`result` is an MCP result, the text of one, or a function of the arguments."""
         if isinstance(result, dict) and "content" not in result:
             raise ValueError(
-                'An MCP result needs "content". stub.fetch(path, data) wraps Graph data.'
+                'An MCP result needs "content". For Graph data, stub its path with `fetch`.'
             )
         self._check_names(tool, when if isinstance(when, dict) else ())
         self._mock.stubs.add(Stub(tool, result, when or {}, times))
