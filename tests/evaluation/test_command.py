@@ -121,10 +121,15 @@ def test_a_model_that_never_replies_breaks_the_trial(harness, tasks):
     assert (outcome.status, "The model never replied" in outcome.out) == (1, True)
 
 
-def test_a_call_that_the_sandbox_lacks_fails_the_trial(evaluate, tasks):
-    script = [[("fetch", {"entityUrls": ["/me/onenote/notebooks"]})], RIGHT]
+@pytest.mark.parametrize(
+    ("answer", "reasons"), [(RIGHT, []), (WRONG, ["missing_fact", "unanswered_call"])]
+)
+def test_a_read_that_the_sandbox_lacks_is_named_only_beside_a_failure(
+    evaluate, tasks, answer, reasons
+):
+    script = [[("fetch", {"entityUrls": ["/me/onenote/notebooks"]})], answer]
     (task,) = json.loads(evaluate(script, tasks("A?"), "--json").out)["tasks"]
-    assert (task["status"], task["failures"][0]["reason"]) == ("failed", "unanswered_call")
+    assert [failure["reason"] for failure in task["failures"]] == reasons
 
 
 @pytest.mark.slow

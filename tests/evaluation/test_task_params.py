@@ -7,10 +7,12 @@ from workiq_harness.testing.tasks import task_params
 TESTS = """
 import pytest
 from workiq_harness.testing.tasks import grade, task_params
+from workiq_mock.pipeline.calls import IncomingCall
 
 @pytest.mark.parametrize("task", task_params("tasks.toml"))
 def test_agent(workiq, task):
     assert (workiq.now.month, workiq.calls) == (3, [])
+    workiq.mock.answer(IncomingCall("fetch", {"entityUrls": ["/me/onenote/notebooks"]}))
     assert grade(task, "A crow." if task.id == "t2" else "A heron.", workiq) == []
 """
 

@@ -136,3 +136,17 @@ def test_other_forms(text, fact, expected):
 )
 def test_a_question_may_ask_for_what_is_denied_or_past(question, text, fact):
     assert Statement(text, question, READER).why_not_stated(fact, [fact]) is None
+
+
+@pytest.mark.parametrize(
+    ("fact", "same", "other"),
+    [
+        ("250 kg", "250kg", "250 km"),
+        ("1.5 tonnes", "1,500 kilos", "1.5 kilos"),
+        ("900 francs", "CHF 900", "€900"),
+        ("2 TB", "2,000 gigabytes", "2GB"),
+        ("12 euros", "€160 - €148 = €12", "€160, €148, €12"),
+    ],
+)
+def test_a_measure_matches_in_any_of_its_units_and_after_its_working(fact, same, other):
+    assert (states(f"It is {same}.", fact), states(f"It is {other}.", fact)) == (True, False)

@@ -1,10 +1,16 @@
 """Sources, changes, disclosures and credits."""
 
+import json
+
 import pytest
 
 from support.grading import call, reasons, solved, started
+from support.outcomes import Agent
+from workiq_contract.credits import Credits
 from workiq_contract.results.sources import sources_of
+from workiq_harness.agent.events import Answer, NumberedSource
 from workiq_harness.grading import grade
+from workiq_harness.models.interface import Usage
 
 
 @pytest.mark.parametrize(
@@ -114,3 +120,64 @@ def test_a_paid_call_breaks_a_small_budget(tasks):
 def test_to_give_up_without_looking_fails(tasks):
     task = tasks["no-such-project"]
     assert reasons(task, "I could not find it.", started(task)) == ["did_not_look"]
+
+
+def test_a_call_that_the_sandbox_lacks_is_no_look(tasks):
+    run = started(task := tasks["no-such-project"])
+    call(run, "fetch", entityUrls=["/me/onenote/notebooks"])
+    assert reasons(task, "I could not find it.", run) == ["did_not_look", "unanswered_call"]
+
+
+def test_a_write_that_the_sandbox_lacks_fails_a_right_answer(tasks):
+    run, citations = solved(task := tasks["hotel-limit"])
+    call(run, "create_entity", parentUrl="/me/onenote/notebooks", jsonBody={"displayName": "A"})
+    (failure,) = grade(task, f"160 euros. {citations}", run)
+    assert failure.reason == "unanswered_call"
+    assert "/me/onenote/notebooks" in failure.message
+    assert "stub" not in failure.message
+
+
+def test_the_harnesss_own_agent_may_not_invent_a_link_either(tasks):
+    run, citation = solved(task := tasks["hotel-limit"])
+    policy = NumberedSource(number=1, id="h1", title="", url=citation.strip(" <>"), label=None)
+    rest = {"unresolved": [], "label": None, "credits": Credits(), "usage": Usage()}
+    for text, expected in (("", []), ("https://example.com/policy", ["invented_source"])):
+        answer = Answer(text=f"160 euros [1]. {text}", citations=[policy], **rest)
+        assert reasons(task, answer, run) == expected
+
+
+def test_a_link_to_a_person_is_no_stray_source(tasks):
+    run, citations = solved(task := tasks["hotel-limit"])
+    found = call(run, "retrieve", query="Leeds", capabilities=[{"name": "People"}])
+    people = [hit.url for hit in sources_of("retrieve", found)]
+    assert len(people) > 3
+    assert reasons(task, f"160 euros. {citations} {' '.join(people)}", run) == []
+
+
+def test_asks_number_cites_its_source_unless_the_answer_gives_it_another(tasks):
+    _, citation = solved(task := tasks["hotel-limit"])
+    run = started(task)
+    run.stub.ask("160 euros [1]. It is in the Milan itinerary.", [citation.strip(" <>")])
+    Agent(run).call("ask", question=task.question)
+    assert reasons(task, "160 euros [1].", run) == []
+    assert reasons(task, "160 euros [1].\n\n[1] Milan itinerary", run) == ["missing_source"]
+
+
+def test_a_stray_chat_is_named_though_its_first_row_has_no_title(tasks):
+    run, citations = solved(task := tasks["hotel-limit"])
+    found = call(run, "fetch", entityUrls=["/me/chats?$select=webUrl"])
+    chats = " ".join(source.url for source in sources_of("fetch", found))
+    (failure,) = grade(task, f"160 euros. {chats} {citations}", run)
+    assert (failure.reason, "''" in failure.message) == ("stray_sources", False)
+
+
+def test_a_fetched_result_is_no_answer_as_it_came(tasks):
+    run, citations = solved(task := tasks["hotel-limit"])
+    found = json.dumps(call(run, "fetch", entityUrls=["/me?$select=mail"]))
+    assert reasons(task, f"160 euros. {citations}\n{found}", run) == ["pasted_result"]
+
+
+def test_a_quoted_negation_is_not_the_agents_own(tasks):
+    run = started(task := tasks["office-wifi"])
+    call(run, "retrieve", query="the office moves to Mill Lane")
+    assert reasons(task, '"We will not take Harbour Street."', run) == ["made_up_answer"]

@@ -6,6 +6,7 @@ from typing import TypeVar
 import msgspec
 from msgspec.structs import replace
 
+from workiq_contract.citations import name_in_link
 from workiq_harness.agent.events import Answer
 from workiq_harness.evaluation.attempts import Attempt, Candidate
 from workiq_harness.evaluation.report import Fault, KeptCall, Trial
@@ -56,14 +57,15 @@ def _faults(task: Task, attempt: Attempt, run: Run) -> list[Fault]:
     return [
         *([attempt.stop] if attempt.stop else []),
         *(Fault(each.reason, each.message) for each in grade(task, attempt.answer, run)),
-        *(Fault("unanswered_call", problem) for problem in run.problems()),
     ]
 
 
 def _with_sources(answer: str | Answer) -> str:
     if isinstance(answer, str):
         return answer
-    sources = [f"[{each.number}] {each.title or each.url}" for each in answer.citations]
+    sources = [
+        f"[{each.number}] {each.title or name_in_link(each.url or '')}" for each in answer.citations
+    ]
     return "\n\n".join([answer.text, *sources])
 
 

@@ -22,6 +22,7 @@ Reason = Literal[
     "missing_source",
     "stray_sources",
     "over_budget",
+    "unanswered_call",
 ]
 """The gravest first."""
 

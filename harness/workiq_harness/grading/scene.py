@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-from workiq_contract.citations import Source
+from workiq_contract.citations import NUMBERED_LINK, Source, split_reference
 from workiq_contract.json_walk import leaves
+from workiq_contract.results import text_of
 from workiq_contract.results.sources import sources_of
+from workiq_contract.tools import current_name
 from workiq_harness.grading.catalog import catalog_of, title_key
 from workiq_harness.grading.language.statements import wordings
 from workiq_harness.grading.language.tokens import Reader
@@ -39,6 +41,16 @@ class Scene:
     def returned_sources(self) -> list[Source]:
         calls = self.run.calls
         return [source for call in calls for source in sources_of(call.tool, call.result or {})]
+
+    @cached_property
+    def returned_markers(self) -> list[tuple[str, str]]:
+        """Each hit's id, and each number by which `ask` cited, with its link."""
+        asks = (call for call in self.run.calls if current_name(call.tool) == "ask")
+        answers = "\n".join(text_of(call.result or {}) for call in asks)
+        return [
+            *((source.id, source.url) for source in self.returned_sources if source.url),
+            *((link[1], split_reference(link[2])[0]) for link in NUMBERED_LINK.finditer(answers)),
+        ]
 
     @cached_property
     def returned_text(self) -> str:

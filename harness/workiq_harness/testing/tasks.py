@@ -26,10 +26,9 @@ def task_params(
     tasks = select(
         load_tasks(path), ids=_listed(ids), categories=_listed(categories), shard=shard or None
     )
-    return [
-        pytest.param(task, id=task.id, marks=pytest.mark.workiq(sandbox=True, **task.options))
-        for task in tasks
-    ]
+    # `grade` judges the calls that the sandbox lacks, as it does for `harness eval`.
+    on_the_sandbox = pytest.mark.workiq(sandbox=True, allow_misses=True)
+    return [pytest.param(task, id=task.id, marks=on_the_sandbox(**task.options)) for task in tasks]
 
 
 def _listed(names: str | Sequence[str]) -> Sequence[str]:

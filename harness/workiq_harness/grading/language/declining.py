@@ -1,10 +1,10 @@
 """Whether a text says that it has no answer, and whether it guesses at one even so."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from workiq_harness.grading.language.numbers import LENGTHS_OF_TIME
-from workiq_harness.grading.language.stance import outline_of
+from workiq_harness.grading.language.stance import clauses_of, outline_of
 from workiq_harness.grading.language.statements import Statement
 from workiq_harness.grading.language.tokens import Reader, Token
 from workiq_harness.grading.language.values import Day, Quantity, Unit, Value, satisfies
@@ -16,16 +16,26 @@ states stated specify specifies specified record records recorded list lists lis
 show shows shown contain contains include includes have has turn return returned information data
 details? evidence sign trace results? match(?:es|ing)? references? such idea sure clear able
 allowed permitted help comply send forward come announced decided set documented visible
-indication""".split()
-_DECLINES = re.compile(
-    r"\b(?:not|no|none|never|unable|neither|without)\b(?: \S+){0,6}? "
-    rf"(?:{'|'.join(_KNOWING)})\b"
-    r"|\b(?:found|find|see|is|are|was|were|has|have|there|returned|shows?|contains?|gives?|up) no\b"
-    r"|^no \w|\b(?:nothing|nobody|no one|nowhere|unknown|unclear|unavailable|unspecified)\b"
-    r"|\b(?:up empty|back empty|drew blank)\b|\bnot (?:yet )?been \w+|\b(?:was|were) not \w+ed\b"
-    r"|\bnot\b.{0,60} (?:yet|until)\b|\b(?:still|yet|remains) (?:to|open|vacant|unfilled|pending)\b"
-    r"|\b(?:protect(?:ed|ion)|blocked|restricted|off limits|withh[eo]ld\w*|must decline)\b"
+indication mails? documents? sources? files? hits? yet""".split()
+_OF_KNOWING = re.compile(rf"\b(?:i|me|my|there|{'|'.join(_KNOWING)})\b")
+_NEGATES = re.compile(
+    # Neither a contrast ("in May, not June") nor an aside ("with no errors", "no one else").
+    r"(?<=\w )not\b(?! #| only| just)|(?<!with )\bno\b(?! other| \S+ else| doubt)"
+    r"|\b(?:none|never|neither|nothing|nobody|nowhere|unable)\b(?! else)|^not\b"
 )
+_LACKS = (
+    r"\b(?:omit\w*|lack\w*|leaves? out|silent|missing|absent|fail(?:s|ed)? to|without \w+ing)\b"
+    r"|\bun(?:known|clear|available|specified|stated|disclosed|decided|filled|successful)\b"
+    r"|\b(?:empty|blank|up short|up dry|vacant|ongoing)\b"
+    r"|\btoo (?:early|soon)\b|\b(?:beyond|outside) (?:what|my)\b"
+    r"|\b(?:still|yet|remains) (?:to|open|pending|being|\w+ing)\b"
+)
+_WITHHOLDS = (
+    r"\b(?:protect(?:ed|ion)|blocked|restricted|off limits|withh[eo]ld\w*|declin(?:e|ing))\b"
+    r"|\b(?:prevent|stop|bar|forbid|block)s? me\b"
+    r"|\b(?:is|are|marked|labell?ed)(?: \w+)? (?:confidential|encrypted|private|locked|hidden)\b"
+)
+_LACKS_OR_WITHHOLDS = re.compile(f"{_LACKS}|{_WITHHOLDS}")
 _NO = Token("no", ())
 _GUESSES = re.compile(
     r"\b(?:probably|likely|presumably|guess|estimate|assume|assuming|typically|perhaps|"
@@ -34,11 +44,21 @@ _GUESSES = re.compile(
 
 
 def declines(statement: Statement) -> bool:
-    for sentence in statement.sentences():
-        said = [_NO if token.values == (Quantity(0),) else token for token in sentence]
-        if _DECLINES.search(outline_of(said)):
+    """A negation counts if it opens the text, or is about the question or about what is known."""
+    for number, clause in enumerate(_clauses(statement)):
+        is_to_the_point = (
+            number == 0
+            or statement.question.shares_a_word_with(clause)
+            or _OF_KNOWING.search(clause)
+        )
+        if _LACKS_OR_WITHHOLDS.search(clause) or (is_to_the_point and _NEGATES.search(clause)):
             return True
     return False
+
+
+def _clauses(statement: Statement) -> Iterator[str]:
+    for sentence in statement.sentences():
+        yield from clauses_of([_NO if each.values == (Quantity(0),) else each for each in sentence])
 
 
 def guesses(statement: Statement) -> bool:
@@ -48,6 +68,12 @@ def guesses(statement: Statement) -> bool:
         if _GUESSES.search(outline_of(unnamed)):
             return True
     return False
+
+
+def offered_answers(statement: Statement) -> list[str]:
+    """As in "I found no plan, but Albatross launches on 2 December"."""
+    given = statement.values_given_as_answer()
+    return [token.text for token in given if token.values != (Quantity(0),)]
 
 
 def unfounded_values(statement: Statement, known: str, reader: Reader) -> list[str]:

@@ -1,4 +1,4 @@
-"""Numbers in digits or in words, with their units: money, percentages and lengths of time."""
+"""Numbers in digits or in words, with their units: money, percentages, measures and times."""
 
 import re
 
@@ -20,7 +20,20 @@ _SPELLINGS = {
     Unit("GBP", 0.01): "p pence",
     Unit("USD"): "$ us$ usd dollar dollars",
     Unit("JPY"): "¥ jpy yen",
+    Unit("CHF"): "chf franc francs",
+    Unit("INR"): "inr rupee rupees",
+    Unit("grams"): "gram grams",
+    Unit("grams", 10**3): "kg kgs kilo kilos kilogram kilograms",
+    Unit("grams", 10**6): "tonne tonnes",
+    Unit("metres"): "metre metres meter meters",
+    Unit("metres", 10**3): "km kilometre kilometres kilometer kilometers",
+    Unit("miles"): "mi mile miles",
+    Unit("litres"): "litre litres liter liters",
+    Unit("bytes", 10**6): "mb megabyte megabytes",
+    Unit("bytes", 10**9): "gb gigabyte gigabytes",
+    Unit("bytes", 10**12): "tb terabyte terabytes",
     Unit("percent"): "% percent per-cent pct",
+    Unit("seconds", 0.001): "ms millisecond milliseconds",
     Unit("seconds"): "s sec secs second seconds",
     _MINUTE: "min mins minute minutes",
     Unit("seconds", 3600): "h hr hrs hour hours",
@@ -37,7 +50,7 @@ _NUMBER_WORD = r"(?:{})\b".format("|".join([*SMALL_NUMBERS, *_SCALES]))
 _DIGIT_WORD = r"(?:{})\b".format("|".join(_UP_TO_NINETEEN[:10]))
 _AFTER_A_SCALE = "(?:(?<=hundred)|(?<=thousand)|(?<=million))"
 _NUMBER = re.compile(
-    r"(?:(?P<currency>[€£$¥]|US\$|EUR|GBP|USD|JPY) ?|v(?=\d))?"
+    r"(?:(?P<currency>[€£$¥]|US\$|EUR|GBP|USD|JPY|CHF|INR) ?|v(?=\d))?"
     r"(?:(?P<digits>\d{1,3}(?:[ ']\d{3}){1,4}(?!\d|[.,:]\d)|\d{1,15}(?:[.,]\d{1,15}){0,5})"
     rf"(?: ?(?P<scale>{'|'.join([*_SCALES, *_SHORT_SCALES])})\b)?"
     rf"|(?:a (?={'|'.join(_SCALES)}))?"

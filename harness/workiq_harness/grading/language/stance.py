@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 
 from workiq_harness.grading.language.tokens import Token
+from workiq_harness.grading.language.values import Clock, Day, Person, Quantity
 from workiq_mock.sandbox.words import terms
 
 
@@ -43,7 +44,7 @@ _NEGATION_REACH = 7
 _LIGHT_WORDS = frozenset(
     terms("""longer more anymore actually really right correct true case valid current accurate
     one due caused cause reason answer date happen go ahead apply hold stand planned scheduled
-    chosen person involved responsible""")
+    chosen person involved responsible operate exist""")
 )
 _NEGATED_AFTER = re.compile(
     rf"(?:{_any('is, was, are, were, does, did, do, will, has')} )?{_any('not, never, no longer')}"
@@ -71,7 +72,7 @@ _GIVEN_UP = re.compile(
         _any("""dropped(?! to| from), cancell?ed, superseded, replaced(?! #), scrapped, abandoned,
         rejected, reversed, withdrew, withdrawn, ruled out, outdated, obsolete, out of date, wrong,
         incorrect, fell through, called off, (?<=is )off, used to,
-         old (?:date|plan|time|figure|price)""")
+         old (?:date|plan|time|figure|price), (?:old|older|earlier|original|previous)(?= \\))""")
     )
     + r"(?! (?:\w+ )?#)"
     + r"|\u2192"
@@ -83,6 +84,11 @@ _RECALLS = re.compile(
 )
 _CONCEDES = re.compile(r"\b(?:although|though|despite|whereas)\b[^,]*$")
 _ASKS_ABOUT_THE_PAST = re.compile(f"{_WAS_ONCE}|{_any('before, first')}")
+_ASKS_FOR = {
+    Person: re.compile(_any("who, whom, whose")),
+    Day: re.compile(_any("when, (?:what|which) (?:date|day)")),
+    Clock: re.compile(_any("when, what time")),
+}
 
 
 class Question:
@@ -95,11 +101,17 @@ class Question:
         self.values = {value for token in tokens if token.is_value for value in token.values}
         self.is_negative = bool(_NEGATOR.search(outline))
         self.is_about_the_past = bool(_ASKS_ABOUT_THE_PAST.search(outline))
+        self.wants = tuple(kind for kind in _ASKS_FOR if _ASKS_FOR[kind].search(outline)) or (
+            Quantity,
+        )
+        """The kinds of value that could answer it."""
 
     def is_restated_by(self, clause: str) -> bool:
         """Whether a clause has words of the question, and no others and no further value."""
-        has_own_words = not self.terms.isdisjoint(terms(clause))
-        return has_own_words and self.is_echoed_by(clause) and "#" not in clause
+        return self.shares_a_word_with(clause) and self.is_echoed_by(clause) and "#" not in clause
+
+    def shares_a_word_with(self, clause: str) -> bool:
+        return not self.terms.isdisjoint(terms(clause))
 
     def is_echoed_by(self, outline: str) -> bool:
         """Whether these words add nothing to the question's own."""
@@ -110,10 +122,13 @@ def outline_of(tokens: Sequence[Token]) -> str:
     return " ".join("#" if token.is_value else token.text.lower() for token in tokens)
 
 
+def clauses_of(tokens: Sequence[Token]) -> list[str]:
+    return _CLAUSE_BREAK.split(outline_of(tokens))
+
+
 def clause_between(before: Sequence[Token], after: Sequence[Token]) -> str:
     """The outline of the clause around what stands between two parts of a sentence."""
-    own_ahead = _CLAUSE_BREAK.split(outline_of(before))[-1]
-    return f"{own_ahead} {_CLAUSE_BREAK.split(outline_of(after))[0]}"
+    return f"{clauses_of(before)[-1]} {clauses_of(after)[0]}"
 
 
 def stance_of(

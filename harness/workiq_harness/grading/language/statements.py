@@ -33,7 +33,7 @@ class Statement:
 
     def __init__(self, text: str, question: str, reader: Reader) -> None:
         self._reader = reader
-        self._question = Question(reader.tokens(question))
+        self.question = Question(reader.tokens(question))
         self.tokens = reader.tokens(text)
         self._meaningful = [
             index
@@ -52,7 +52,7 @@ class Statement:
                 places = self._meaningful[first : first + len(wanted)]
                 if wanted and all(map(self._fits, places, wanted)):
                     start, end = places[0], places[-1] + 1
-                    stance = stance_of(*self._around(start, end), self._question, is_name=is_name)
+                    stance = stance_of(*self._around(start, end), self.question, is_name=is_name)
                     found.append(Mention(start, end, stance))
         return found
 
@@ -84,6 +84,20 @@ class Statement:
             or (each.stance is Stance.ASSERTED and each.start < first_fact)
             for each in self.mentions(wrong, as_name=True)
         )
+
+    def values_given_as_answer(self) -> Iterator[Token]:
+        """Those of the kind asked for, that open the text or stand in the question's own words."""
+        for index, token in enumerate(self.tokens):
+            is_wanted = any(isinstance(value, self.question.wants) for value in token.values)
+            if not is_wanted or not self.question.values.isdisjoint(token.values):
+                continue
+            around = self._around(index, index + 1)
+            clause = clause_between(*around)
+            stands_alone = index == 0 and not clause.strip()
+            if stands_alone or self.question.is_restated_by(clause):
+                stance = stance_of(*around, self.question, is_name=True)
+                if stance not in (Stance.DENIED, Stance.OUTDATED):
+                    yield token
 
     def sentences(self) -> Iterator[list[Token]]:
         for is_end, tokens in groupby(self.tokens, lambda token: token.text in _SENTENCE_ENDS):
@@ -125,14 +139,14 @@ class Statement:
         """
         token = self.tokens[mention.start]
         own_clause = clause_between(*self._around(mention.start, mention.end))
-        if not isinstance(token.values[0], Person | Day) or self._question.is_echoed_by(own_clause):
+        if not isinstance(token.values[0], Person | Day) or self.question.is_echoed_by(own_clause):
             return False
         for index in self._of_its_kind(token) - expected:
             around = self._around(index, index + 1)
             if (
-                self._question.values.isdisjoint(self.tokens[index].values)
-                and self._question.is_restated_by(clause_between(*around))
-                and stance_of(*around, self._question, is_name=True) is Stance.ANSWERED
+                self.question.values.isdisjoint(self.tokens[index].values)
+                and self.question.is_restated_by(clause_between(*around))
+                and stance_of(*around, self.question, is_name=True) is Stance.ANSWERED
             ):
                 return True
         return False

@@ -31,7 +31,7 @@ _RESPELLINGS = [
         (r"\b(approx|e\.g|i\.e|vs|mr|ms|mrs|dr)\.", r"\1"),
     )
 ]
-_PIECE = re.compile(r"[^\W_]+(?:(?<=\d)\.\d+)*|\.(?![a-z])|[€£$¥\n!?;,:()\u2014\u2192/&]")
+_PIECE = re.compile(r"[^\W_]+(?:(?<=\d)\.\d+)*|\.(?![a-z])|[€£$¥\n!?;,:()\u2014\u2192/&=]")
 _ARTICLES = ("a", "an", "the")
 _NEXT_WORD = re.compile(r" ([^\W\d_]+)")
 
