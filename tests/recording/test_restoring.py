@@ -294,7 +294,9 @@ def test_twenty_short_names_get_twenty_fillers_and_the_same_on_every_run():
 
 def test_no_word_of_the_manual_is_taken_for_ours(scrubber, event):
     pages = (Path(__file__).parents[2] / "docs").glob("*.md")
-    words = {word for each in pages for word in re.findall(r"\w+", each.read_text("utf-8"))}
+    # What is set as code may be real output, with names that we did invent.
+    prose = (re.sub(r"(?s)```.*?```|`.*?`", " ", each.read_text("utf-8")) for each in pages)
+    words = {word for text in prose for word in re.findall(r"\w+", text)}
     asked = {"question": " ".join(sorted(word for word in words if "qz" not in word))}
     assert scrubber.exchange("ask", asked).real_arguments == asked
 

@@ -35,8 +35,10 @@ def gist_of(weights: Mapping[str, float]) -> Gist:
 
 def likeness(one: Gist, other: Gist) -> float:
     """Their cosine: 1 for the same terms, and 0 for unrelated or unknown ones."""
+    if not (one.length and other.length):
+        return 0
     agreement: int = sum(map(mul, one.votes, other.votes))
-    return agreement / (one.length * other.length) if agreement > 0 else 0
+    return max(agreement, 0) / (one.length * other.length)
 
 
 @lru_cache(maxsize=2**12)

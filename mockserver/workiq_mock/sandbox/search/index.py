@@ -95,7 +95,7 @@ class Index:
         return [count / (count + 1) for count in own_words]
 
     def _uses(self, term: str) -> int:
-        return sum(column.uses(term) for column in (self._title, self._body, self._author))
+        return self._title.uses(term) + self._body.uses(term) + self._author.uses(term)
 
     def _rarity(self, term: str) -> float:
         return rarity_of(min(max(self.uses(term), 1), len(self)), max(len(self), 1))

@@ -1,7 +1,7 @@
 """How near English terms are in meaning, from a table that meanings.md describes."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -47,14 +47,28 @@ def nearest(meaning: int, among: Meanings, most_differing: int) -> list[tuple[in
 
 def idioms_in(text: str) -> Iterator[tuple[str, set[str]]]:
     """Pairs that have a meaning of their own, such as "call off", with the terms of their words."""
-    starts, _ = _table()
-    for first, second in pairwise(words(text)):
-        if (idiom := term_of_idiom(first, second)) in starts:
-            yield idiom, {*terms_of_word(first), *terms_of_word(second)}
+    spelled, idioms = words(text), _idioms()
+    for place, pair in enumerate(pairwise(map(_stem, spelled))):
+        if pair in idioms:
+            yield (
+                "_".join(pair),
+                {*terms_of_word(spelled[place]), *terms_of_word(spelled[place + 1])},
+            )
 
 
 def term_of_idiom(*spelled: str) -> str:
-    return "_".join((terms_of_word(word) or [word])[0] for word in spelled)
+    return "_".join(map(_stem, spelled))
+
+
+@lru_cache(maxsize=2**14)
+def _stem(word: str) -> str:
+    """A word that is no term, such as "out", still counts in an idiom."""
+    return (terms_of_word(word) or [word])[0]
+
+
+@cache
+def _idioms() -> frozenset[tuple[str, ...]]:
+    return frozenset(tuple(term.split("_")) for term in english_terms() if "_" in term)
 
 
 @cache

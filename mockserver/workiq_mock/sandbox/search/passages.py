@@ -34,13 +34,16 @@ def terms_in(text: str) -> tuple[str, ...]:
 
 
 def weight_in(passage: str, wanted: Sequence[Wanted]) -> float:
+    if not passage:
+        return 0
     held = set(terms_in(passage))
     weight = math.fsum(one.weight * _closeness(one, held) for one in wanted)
     return weight * _OUT_OF_DATE_SHARE if _OUT_OF_DATE.search(passage) else weight
 
 
 def _closeness(one: Wanted, held: set[str]) -> float:
-    return next((near for term, near in one.evidence.related.items() if term in held), 0)
+    related = one.evidence.related
+    return max(map(related.__getitem__, related.keys() & held), default=0)
 
 
 def runs_of(text: str, length: int) -> Iterator[str]:

@@ -59,7 +59,7 @@ class Column:
         return [length_of[text] for text in texts]
 
     def uses(self, term: str) -> int:
-        return sum(len(self._places[piece]) for piece in self._spellings.get(term, ()))
+        return sum(map(len, map(self._places.__getitem__, self._spellings.get(term, ()))))
 
     def rare_places(self, most_uses: int) -> Iterator[list[int]]:
         """For each spelling that is used no more often than that, the rows that use it."""

@@ -57,21 +57,18 @@ def with_links(found: Sequence[Scored], index: Index) -> list[Scored]:
     """An item that shares rare names with the leaders is on their matter, whatever its words."""
     leaders = heapq.nlargest(_LEADERS, found, key=lambda one: one.score)
     trust = [1 / (1 + leaders[0].score - leader.score) for leader in leaders]
+    names = [traits_of(leader.item, index).links for leader in leaders]
 
     def gain(item: Item) -> float:
-        links = [_link(item, leader.item, index) for leader in leaders]
-        return (
-            _LINK * math.fsum(a * b for a, b in zip(trust, links, strict=True)) / math.fsum(trust)
+        own = traits_of(item, index).links
+        links = (
+            share * min(math.fsum(map(own.__getitem__, own.keys() & theirs)), _STRONGEST_LINK)
+            for leader, share, theirs in zip(leaders, trust, names, strict=True)
+            if leader.item is not item
         )
+        return _LINK * math.fsum(links) / math.fsum(trust)
 
     return [one._replace(score=one.score + gain(one.item)) for one in found]
-
-
-def _link(item: Item, other: Item, index: Index) -> float:
-    if item is other:
-        return 0
-    own, others = traits_of(item, index).links, traits_of(other, index).links
-    return min(math.fsum(own[name] for name in own.keys() & others.keys()), _STRONGEST_LINK)
 
 
 def _for_its_kind(item: Item, wanted: Sequence[Wanted], topic: Topic) -> float:

@@ -48,10 +48,10 @@ def is_there(subject: Sequence[Wanted], rows: Collection[int], text: str, index:
     held = min(max(_held(known, row, chance) for row in rows) / enough, 1)
     anywhere = math.fsum(one.weight * _familiarity(one, rows, chance) for one in known)
     familiar = anywhere / weight_of(subject)
-    gist = gist_of_wanted(subject)
-    alike = max(traits_of(index.items[row], index).likeness_to(gist) for row in rows)
     particular = math.fsum(min(one.share, 1) for one in subject) / len(subject)
-    return held + 0.5 * familiar + alike - particular - 0.6 * chance >= _MIN_CONFIDENCE
+    lacking = _MIN_CONFIDENCE - (held + 0.5 * familiar - particular - 0.6 * chance)
+    gist = gist_of_wanted(subject)
+    return any(traits_of(index.items[row], index).likeness_to(gist) >= lacking for row in rows)
 
 
 def _has_namesake(name: Wanted) -> bool:
