@@ -169,3 +169,17 @@ def test_what_the_program_left_running_is_ended():
     # The pipe stays open, and this call with it, for as long as the straggler lives.
     ended = harness("exec", "builtin:launch", "--", *python(LEAVE_A_CHILD))
     assert (ended.returncode, ended.stdout) == (0, "started\n")
+
+
+@posix_only("Windows does not say whether two processes share a pipe")
+def test_a_shims_failure_is_shown_once_and_reaches_a_program_that_captures_it():
+    program = """
+import subprocess
+for words in (["fetch", "-u", "/absent"], ["ask", "-q", "Absent?"], ["share"]):
+    subprocess.run(["workiq", *words])
+print(subprocess.run(["workiq", "fetch", "-u", "/captured"], capture_output=True).stderr)
+"""
+    ended = harness("exec", "builtin:launch", "--", *python(program))
+    for failure in ('["/absent"]', '"Absent?"', "no command 'share'", '["/captured"]'):
+        assert ended.stderr.count(failure) == 1
+    assert '["/captured"]' in ended.stdout

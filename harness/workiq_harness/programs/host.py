@@ -287,9 +287,10 @@ class MockHost:
                 self.was_reached = True
                 process.exit(self._run.cli.run(process, arguments))
         except HarnessError as error:
-            if self._current:  # like a miss, it fails the run even if the program shrugs it off
-                self._current.mock.log.report(error)
-            process.print(str(error), error=True)
+            log = self._current.mock.log if self._current else None
+            if log:  # like a miss, it fails the run even if the program shrugs it off
+                log.report(error)
+            process.print_failure(str(error), was_shown=bool(log and log.shows_problems))
             process.exit(error.exit_status)
 
     def _browse(self, urls: Iterable[str]) -> None:

@@ -118,6 +118,11 @@ class CallLog:
         self._noticed: set[str | None] = set()
         self._lock = threading.Lock()
 
+    @property
+    def shows_problems(self) -> bool:
+        """Whether the person hears of each problem as it happens."""
+        return self._on_problem is not None
+
     def summary(self) -> str:
         failed = f" ({self.problem_count:,} unanswered)" if self.problem_count else ""
         return f"{counted(self.call_count, 'call')}{failed}, {self.budget.spent}"

@@ -35,8 +35,9 @@ class MockCli:
         is_old = may_be_old and process.name == "npx" and names_old_cli(process.arguments)
         if is_old and not COMMANDS[name].is_in_old_cli:
             raise BadInput(f"The mock of CLI 0.2 has no command {name!r}. Name a later version.")
+        invocation = Invocation(self._state, process, options, is_old=is_old)
         try:
-            return COMMANDS[name].run(Invocation(self._state, process, options, is_old=is_old))
+            return COMMANDS[name].run(invocation)
         except (CommandFailed, UnexpectedShape) as error:
-            process.print(str(error), error=True)
+            invocation.print_failure(error)
             return 1

@@ -26,7 +26,7 @@ def ask(cli: Invocation) -> int:
             answer = read_ask(cli.call("ask", _arguments(cli, question, conversation_id)))
         except (CommandFailed, UnexpectedShape) as error:
             status = 1
-            cli.process.print(str(error), error=True)
+            cli.print_failure(error)
             if options.json:
                 cli.print_json(cli_output.unanswered(str(error)), indent=None)
             continue

@@ -18,6 +18,10 @@ class CommandFailed(Exception):
     """A failure that the real CLI could have too. It exits with 1, and does not fail the run."""
 
 
+class Unanswered(CommandFailed):
+    """A miss or a refusal, which the call log has reported already."""
+
+
 class Invocation:
     def __init__(
         self, state: CliState, process: ShimProcess, options: Namespace, *, is_old: bool
@@ -47,12 +51,16 @@ class Invocation:
             raise CommandFailed("The connection was lost.")
         self.process.write(call.stray_output)
         if reply.error:
-            raise CommandFailed(reply.error.message)
+            raise (Unanswered if reply.problem else CommandFailed)(reply.error.message)
         return msgspec.json.decode(reply.result, type=JsonObject)
 
     def call(self, tool: str, arguments: JsonObject) -> JsonObject:
         """A result that brought something."""
         return succeeded(self.send(tool, arguments))
+
+    def print_failure(self, failure: Exception) -> None:
+        was_shown = isinstance(failure, Unanswered) and self.mock.log.shows_problems
+        self.process.print_failure(str(failure), was_shown=was_shown)
 
     def print_json(self, value: object, *, indent: int | None = 2, error: bool = False) -> None:
         # DEL is the one control character that `json` leaves, and `print` would spell it out.

@@ -10,12 +10,21 @@ import sys
 import threading
 
 OUTPUT, ERROR, WANT_INPUT, EXIT, PASS_ON = b"o", b"e", b"i", b"x", b"p"
-PROMPT, SAVE = b"?", b"s"
+PROMPT, SAVE, REPEAT = b"?", b"s", b"r"
 HEAD_BYTES = 5
 
 
 def frame(kind: bytes, data: bytes = b"") -> bytes:
     return kind + len(data).to_bytes(HEAD_BYTES - 1) + data
+
+
+def stderr_identity() -> bytes:
+    """Equal in two processes whose stderr is one terminal, pipe or file. Empty if unknown."""
+    try:
+        status = os.fstat(2)
+    except OSError:
+        return b""
+    return b"%d:%d" % (status.st_dev, status.st_ino) if status.st_ino else b""
 
 
 def _send_input(host: socket.socket) -> None:
@@ -84,6 +93,11 @@ def main(settings: str, name: str, *arguments: str) -> int:
             return int(data)
         if kind == PASS_ON:
             return _pass_on(os.path.dirname(os.path.realpath(settings)), name, list(arguments))
+        if kind == REPEAT:
+            shown_on, _, data = data.partition(b"\0")
+            if shown_on == stderr_identity():
+                continue
+            kind = ERROR
         if kind == WANT_INPUT:
             threading.Thread(target=_send_input, args=(host,), daemon=True).start()
         elif kind == SAVE:

@@ -36,8 +36,14 @@ class ShimProcess:
         self._send(client.OUTPUT, data)
 
     def print(self, text: str, *, error: bool = False) -> None:
-        line = f"{printable(text)}\n".encode(errors="backslashreplace")
-        self._send(client.ERROR if error else client.OUTPUT, line)
+        self._send(client.ERROR if error else client.OUTPUT, _line(text))
+
+    def print_failure(self, text: str, *, was_shown: bool) -> None:
+        """What the host has shown on its own stderr is repeated only to another stderr."""
+        if was_shown and (shown_on := client.stderr_identity()):
+            self._send(client.REPEAT, shown_on + b"\0" + _line(text))
+        else:
+            self.print(text, error=True)
 
     def prompt(self, text: str) -> None:
         """It is shown only if the input is a terminal."""
@@ -62,6 +68,10 @@ class ShimProcess:
     def _send(self, kind: bytes, data: bytes = b"") -> None:
         with self._lock:
             self._connection.sendall(client.frame(kind, data))
+
+
+def _line(text: str) -> bytes:
+    return f"{printable(text)}\n".encode(errors="backslashreplace")
 
 
 class ProtocolOutput(io.BufferedIOBase):
