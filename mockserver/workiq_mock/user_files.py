@@ -9,6 +9,8 @@ import time
 from contextlib import suppress
 from typing import BinaryIO
 
+import msgspec
+
 from workiq_mock.errors import BadInput
 from workiq_mock.limits import MAX_FILE_BYTES
 
@@ -68,6 +70,20 @@ def syntax_error(path: str | os.PathLike[str], data: bytes, reason: str) -> BadI
     if offset := re.search(r" \(byte (\d+)\)", reason):
         return BadInput(f"{path}, {place(data, int(offset[1]))}: {reason[: offset.start()]}")
     return BadInput(f"{path}: {reason}")
+
+
+def refuse_newer_format(path: str | os.PathLike[str], data: bytes, key: str, newest: int) -> None:
+    """For a JSON file that did not load. `key` holds the version of its format."""
+    try:
+        members = msgspec.json.decode(data, type=dict[str, msgspec.Raw])
+        version = msgspec.json.decode(members[key], type=int)
+    except (msgspec.DecodeError, KeyError, RecursionError):
+        return
+    if version > newest:
+        raise BadInput(
+            f"{path}: `{key}` is {version}, and this release reads up to {newest}. "
+            "Upgrade workiq-harness."
+        ) from None
 
 
 def check_writable(path: str | os.PathLike[str]) -> None:

@@ -67,13 +67,13 @@ def test_a_damaged_report_is_refused_or_can_be_used(file, place, value):
         assert summary_of(loaded)
         assert not compare(Baseline("", loaded.tasks), loaded.tasks).regressed
         return
-    assert refusal.startswith(f"{file}: not a report")
+    assert refusal.startswith((f"{file}: not a report", f"{file}: `report_format` is"))
 
 
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
-        ('"report_format":1', '"report_format":2', "this release can read"),
+        ('"report_format":1', '"report_format":2', "reads up to 1. Upgrade workiq-harness"),
         ('"report_format":1', '"format":1', "not a report. `harness eval --report FILE`"),
         ('"id":"t1"', '"id":"t0"', "has the task 't0' twice"),
         ('"passed":false', '"passed":true', "verdict on 't1' disagrees"),

@@ -108,7 +108,8 @@ def test_with_no_output_a_private_file_is_opened(tmp_path):
     [
         ('{"format": 1, "calls": []}', "in.json", "it is the file to be shown"),
         ('{"format": 1, "calls": []}', ".", "it is a folder"),
-        ('{"flow_format": 2}', "out.html", "not a flow that this release can read"),
+        ('{"flow_format": 2}', "out.html", "reads up to 1. Upgrade workiq-harness"),
+        ('{"flow_format": 1}', "out.html", "not a flow that this release can read"),
         ('{"flow_format": 1,', "out.html", "the file ends early"),
         ("[]", "out.html", "neither a cassette nor a flow"),
     ],

@@ -11,7 +11,7 @@ from workiq_harness.agent.events import Asked, Event
 from workiq_mock.cassette.format import Privacy
 from workiq_mock.errors import BadInput
 from workiq_mock.stable_text import stable_text
-from workiq_mock.user_files import read_utf8, replace_file, syntax_error
+from workiq_mock.user_files import read_utf8, refuse_newer_format, replace_file, syntax_error
 
 
 class Flow(Struct, kw_only=True):
@@ -37,6 +37,7 @@ def load_flow(path: str | os.PathLike[str]) -> Flow:
     try:
         return msgspec.json.decode(data, type=Flow)
     except msgspec.ValidationError as error:
+        refuse_newer_format(path, data, "flow_format", newest=1)
         raise BadInput(f"{path}: not a flow that this release can read: {error}") from None
     except (msgspec.DecodeError, RecursionError) as error:
         raise syntax_error(path, data, str(error)) from None

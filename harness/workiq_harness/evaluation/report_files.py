@@ -7,7 +7,7 @@ import msgspec
 from workiq_harness.evaluation.report import MAX_TRIALS_IN_ALL, Report, status_of
 from workiq_mock.errors import BadInput
 from workiq_mock.limits import check_nesting
-from workiq_mock.user_files import read_utf8, replace_file, syntax_error
+from workiq_mock.user_files import read_utf8, refuse_newer_format, replace_file, syntax_error
 
 
 def save_report(path: str | os.PathLike[str], report: Report) -> None:
@@ -26,6 +26,7 @@ def load_report(path: str | os.PathLike[str]) -> Report:
         report = msgspec.convert(plain, Report, str_keys=True)
         _check(report)
     except ValueError as error:
+        refuse_newer_format(path, data, "report_format", newest=1)
         raise BadInput(f"{path}: not a report that this release can read: {error}") from None
     return report
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 import msgspec
@@ -14,7 +14,7 @@ from workiq_mock.cassette.format import FORMAT_VERSION, Cassette, Recording
 from workiq_mock.cassette.readable import fold, unfold
 from workiq_mock.errors import BadInput
 from workiq_mock.limits import MAX_NESTING, check_nesting
-from workiq_mock.user_files import read_utf8, replace_file, syntax_error
+from workiq_mock.user_files import read_utf8, refuse_newer_format, replace_file, syntax_error
 
 BUILTIN = "builtin:"
 SCHEMA_FILE = "cassette.schema.json"
@@ -55,7 +55,8 @@ def load_cassette(name: str | os.PathLike[str]) -> Cassette:
     try:
         cassette = decode_mending(msgspec.json.Decoder(Cassette).decode, data)
     except msgspec.ValidationError as error:
-        raise BadInput(f"{name}: {_newer_format(data) or error}") from None
+        refuse_newer_format(name, data, "format", FORMAT_VERSION)
+        raise BadInput(f"{name}: {error}") from None
     except msgspec.DecodeError as error:
         raise syntax_error(name, data, str(error)) from None
     except RecursionError:
@@ -81,18 +82,6 @@ def blaming(name: str, number: int, part: str = "call") -> Iterator[None]:
 
 def damaged(name: str, number: int, error: ValueError, part: str = "call") -> BadInput:
     return BadInput(f"{name}: {part} {number} is damaged: {error}")
-
-
-def _newer_format(data: bytes) -> str | None:
-    with suppress(msgspec.DecodeError, KeyError, RecursionError):
-        members = msgspec.json.decode(data, type=dict[str, msgspec.Raw])
-        version = msgspec.json.decode(members["format"], type=int)
-        if version > FORMAT_VERSION:
-            return (
-                f"`format` is {version}, and this release reads up to {FORMAT_VERSION}. "
-                "Upgrade workiq-harness."
-            )
-    return None
 
 
 def _fault_in(cassette: Cassette) -> str | None:
