@@ -265,3 +265,13 @@ class TestInDetail:
         assert "never recorded" in str(problem)
         assert not behind.log.calls
         assert "/me/people" not in str(everything_on_disk(tmp_path))
+
+
+def test_an_error_quotes_only_the_ends_of_a_long_value(graph):
+    client, path = graph(), f"/me/messages?$top={'x' * 5000}"
+    (in_batch,) = batch(client, {"url": path}).json()["responses"]
+    for body in (client.get(path).json(), in_batch["body"]):
+        start, end = body["error"]["message"].split("…")
+        assert (len(start), len(end)) == (500, 500)
+        assert start.startswith("Invalid value 'xx")
+        assert end.endswith("xx' for $top query option.")

@@ -30,6 +30,8 @@ _APPLIED = re.compile(
     r'(?:outlook\.timezone|outlook\.body-content-type|odata\.maxpagesize)\s*=\s*(?:"[^"]*"|[\w/]+)',
     re.IGNORECASE | re.ASCII,
 )
+_MESSAGE_END = 500
+"""How many characters of a long message are kept, at its start and at its end."""
 _CODES = {400: "BadRequest", 429: THROTTLED, 503: "serviceNotAvailable"}
 
 
@@ -69,7 +71,15 @@ def traced(answer: Answer, ids: Mapping[str, str]) -> Answer:
     if answer.status < 400:
         return answer
     inner = {"date": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S}", **ids}
-    return replace(answer, body={"error": answer.body["error"] | {"innerError": inner}})
+    error = {name: _abridged(value) for name, value in answer.body["error"].items()}
+    return replace(answer, body={"error": error | {"innerError": inner}})
+
+
+def _abridged(value: Any) -> Any:
+    """A message may quote a value of any length, and says what is wrong before or after it."""
+    if not isinstance(value, str) or len(value) <= 2 * _MESSAGE_END:
+        return value
+    return f"{value[:_MESSAGE_END]}…{value[-_MESSAGE_END:]}"
 
 
 def call_for(sent: GraphRequest, body: Any, user: str) -> IncomingCall:
