@@ -107,7 +107,7 @@ def test_pruning_drops_what_was_not_used_and_keeps_what_a_person_wrote(path):
         with record(path, tenant(text("Other news, and longer.")), prune=prune) as call:
             seen = call("fetch", entityUrls=["/old"])
         assert paths_in(path) == left
-    assert "Pruned 1 call" in call.said
+    assert f"Pruned 1 call from {path}, which now holds 1 call." in call.said
     assert replay(path)("fetch", entityUrls=["/old"], query="x", agentId="y") == seen
     assert json.loads(path.read_bytes())["description"] == "Mine"
 

@@ -39,6 +39,7 @@ def path(tmp_path):
 def test_a_client_that_makes_one_call_of_twenty(path, options, left):
     done = over_stdio([*HARNESS, "record", path, *options], tool_call("fetch", FIRST))
     assert (done.returncode, len(stored_calls(path))) == (0, left)
+    assert b": 1 call, beside 19 from before." in done.stderr
     # It may have given up, so nothing is lost.
     copies = re.findall(r"To undo that, copy (.+) over it", done.stderr.decode())
     assert [len(stored_calls(Path(copy))) for copy in copies] == [20] * len(options)

@@ -66,7 +66,8 @@ def prune(path: Path, footprint: Footprint, *, keep_copy: bool = False) -> str:
     undoing = f" To undo that, copy {_copy_of(path)} over it." if keep_copy else ""
     save_cassette(path, with_implied_writes(pruned))
     also = f" and {counted(dropped_turns, 'model turn')}" if dropped_turns else ""
-    return f"Pruned {counted(dropped_calls, 'call')}{also} from {path}.{undoing}"
+    dropped, left = counted(dropped_calls, "call") + also, counted(len(calls), "call")
+    return f"Pruned {dropped} from {path}, which now holds {left}.{undoing}"
 
 
 def _copy_of(path: Path) -> Path:

@@ -245,11 +245,10 @@ class Recorder:
             self._report(f"{self.path} is unchanged.")
         else:
             save_cassette(self.path, merge.cassette)
-            kept = len(merge.cassette.calls) - len(fresh.calls)
-            earlier = f", {kept:,} of them from before" if kept > 0 else ""
-            self._report(
-                f"Saved {self.path}: {counted(len(merge.cassette.calls), 'call')}{earlier}."
-            )
+            kept = max(len(merge.cassette.calls) - len(fresh.calls), 0)
+            own = counted(len(merge.cassette.calls) - kept, "call")
+            earlier = f", beside {kept:,} from before" if kept else ""
+            self._report(f"Saved {self.path}: {own}{earlier}.")
         self._recorded_slots = merge.fresh_slots
         self._is_saved = True
 
