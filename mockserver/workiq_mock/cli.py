@@ -2,6 +2,7 @@
 
 import gc
 import signal
+import sys
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
@@ -28,6 +29,8 @@ def serve(options: MockOptions, http: HttpPort = None, calls_file: CallsFile = N
     mock = OfflineMock(options, log)
     gc.freeze()
     gc.enable()
+    if http is None and sys.stdin.isatty():  # to a person, it would seem to hang
+        notice("Waiting for an MCP client on stdin. To serve a URL, add --http PORT.")
     serve_to_end = partial(serve_stdio, mock) if http is None else partial(_serve_http, mock, http)
     with suppress(KeyboardInterrupt):  # the usual way to stop a server
         if calls_file is None:
