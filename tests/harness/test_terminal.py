@@ -275,10 +275,14 @@ def test_only_a_plain_web_address_becomes_a_link(tmp_path, url, links):
 @pytest.mark.parametrize("columns", [100, 50])
 @pytest.mark.parametrize(
     ("command", "cell"),
-    [("tools", "call_function"), ("faults", "dropped-connection"), ("sandbox", "kestrel-guide")],
+    [
+        ("tools", "call_function"),
+        ("faults", "dropped-connection"),
+        ("sandbox --all --scale 0", "kestrel-guide"),
+    ],
 )
 def test_lists_are_tables_that_fit(command, cell, columns):
-    screen = run(command, COLUMNS=str(columns)).screen
+    screen = run(*command.split(), COLUMNS=str(columns)).screen
     assert f"│ {cell} " in screen
     assert max(len(line) for line in screen.splitlines() if "│" in line) <= columns
 
@@ -286,6 +290,13 @@ def test_lists_are_tables_that_fit(command, cell, columns):
 @pytest.mark.parametrize("arguments", ["--help", "diff --help"])
 def test_help_names_no_type_for_a_switch(arguments):
     assert "bool" not in run(*arguments.split()).screen
+
+
+def test_a_stdio_server_says_what_it_waits_for():
+    with started("serve", "builtin:launch") as terminal:
+        terminal.wait_for("add --http PORT.")
+        terminal.type("\x04")
+        assert terminal.finish().status == 0
 
 
 def test_help_has_panels():

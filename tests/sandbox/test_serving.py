@@ -143,6 +143,25 @@ def test_the_listing_shows_what_its_user_may_see():
     assert "Osprey" not in alex
 
 
+def test_a_large_company_is_counted_unless_all_is_asked_for(harness):
+    brief, whole = harness("sandbox", "--now", NOW), harness("sandbox", "--now", NOW, "--all")
+    assert len(brief.out.splitlines()) < 40
+    assert "Sarah Lindqvist <sarah@larkspur.example>" in brief.out
+    assert "  4  Mail of support@larkspur.example" in brief.out
+    assert "--all" in brief.err
+    assert (whole.out, whole.err) == (describe_sandbox(now=NOW) + "\n", "")
+
+
+def test_a_small_company_is_listed_whole(harness, tmp_path):
+    (company := tmp_path / "company.toml").write_text(
+        'format = 1\nperson = [{ name = "Ada" }]\nfile = [{ name = "Pumps.txt", author = "ada" }]',
+        encoding="utf-8",
+    )
+    outcome = harness("sandbox", "--sandbox-file", company)
+    assert "Pumps.txt" in outcome.out
+    assert outcome.err == ""
+
+
 def test_the_bundled_cassettes_never_change():
     """Users' tests rest on them. What the sandbox gives today belongs in a new cassette."""
     paths = [path for path in ROOT.glob("cassettes/*.json") if ".schema" not in path.name]

@@ -157,18 +157,24 @@ def eval(options: EvalOptions, program: Program) -> int:
 
 @command(MOCK)
 def sandbox(
-    sandbox_file: SandboxFile = None, user: User = None, now: Now = None, scale: Scale = None
+    list_all: Annotated[bool, Flag("--all", "list every item, however many there are")] = False,
+    sandbox_file: SandboxFile = None,
+    user: User = None,
+    now: Now = None,
+    scale: Scale = None,
 ) -> int:
-    """List what the sandbox holds."""
-    from workiq_mock.sandbox.overview import Overview, describe_sandbox
+    """Show what the sandbox holds."""
+    from workiq_mock.sandbox.overview import Overview
 
+    overview = Overview(sandbox_file, user, now, scale, list_all=list_all)
     if at_terminal():
-        overview = Overview(sandbox_file, user, now, scale)
         print(printable(overview.title))
         for heading, rows in overview.sections.items():
             print_table(rows, title=heading)
     else:
-        print(describe_sandbox(sandbox_file, user, now, scale))
+        print(overview.as_text(), flush=True)
+    if not overview.is_whole:
+        notice("To list every item, add --all.")
     return 0
 
 

@@ -10,17 +10,48 @@ from workiq_mock.sandbox.stage import Sandbox
 from workiq_mock.sandbox.view import View
 from workiq_mock.terminal import printable
 
+_MOST_ROWS = 50
+"""A longer listing is no overview."""
+
 
 class Overview:
-    """All that one user can see. Raises BadInput."""
+    """What one user can see: all of it if that is little, or else its people and some counts.
+
+    Raises BadInput.
+    """
 
     def __init__(
-        self, sandbox_file: str | None, user: str | None, now: str | None, scale: int | None
+        self,
+        sandbox_file: str | None,
+        user: str | None,
+        now: str | None,
+        scale: int | None,
+        *,
+        list_all: bool,
     ) -> None:
         view = Sandbox(NEWEST, file=sandbox_file, user=user, now=now, scale=scale).view
         who = f"{view.user.name} <{view.user.address}>"
         self.title = f"{view.directory.name}, as {who} sees it at {iso(view.run.now)}"
-        self.sections = {f"{name} ({len(rows):,})": rows for name, rows in _sections(view) if rows}
+        sections = [(name, rows) for name, rows in _sections(view) if rows]
+        self.is_whole = list_all or sum(len(rows) for _, rows in sections) <= _MOST_ROWS
+        if self.is_whole:
+            self.sections = {_heading(name, len(rows)): rows for name, rows in sections}
+        else:
+            others = dict(sections)
+            people = others.pop("People")
+            self.sections = {_heading("People", len(people)): people[:_MOST_ROWS]}
+            if others:
+                self.sections["Items"] = [
+                    (f"{len(rows):>6,}", name) for name, rows in others.items()
+                ]
+
+    def as_text(self) -> str:
+        """Safe to print."""
+        lines = [self.title]
+        for heading, rows in self.sections.items():
+            lines += ["", heading]
+            lines += ["".join(f"  {cell}" for cell in row if cell) for row in rows]
+        return printable("\n".join(lines))
 
 
 def describe_sandbox(
@@ -29,13 +60,12 @@ def describe_sandbox(
     now: str | None = None,
     scale: int | None = None,
 ) -> str:
-    """The overview as text that is safe to print."""
-    overview = Overview(sandbox_file, user, now, scale)
-    lines = [overview.title]
-    for heading, rows in overview.sections.items():
-        lines += ["", heading]
-        lines += ["".join(f"  {cell}" for cell in row if cell) for row in rows]
-    return printable("\n".join(lines))
+    """Every item that one user can see, as text that is safe to print."""
+    return Overview(sandbox_file, user, now, scale, list_all=True).as_text()
+
+
+def _heading(name: str, count: int) -> str:
+    return f"{name} ({count:,})"
 
 
 def _sections(view: View) -> Iterator[Section]:
