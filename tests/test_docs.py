@@ -75,7 +75,8 @@ def test_the_hand_written_cassette_answers(harness, tmp_path):
 
 
 @pytest.mark.slow
-def test_getting_started_prints_what_it_shows(tmp_path):
+def test_getting_started_prints_what_it_shows(tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)  # or syrupy prints no summary
     page = "docs/getting-started.md"
     (tmp_path / "test_agent.py").write_text(blocks(page, "python")[0], encoding="utf-8")
     modules = {"harness": "workiq_harness", "pytest": "pytest"}
