@@ -1,8 +1,9 @@
 """Knows a stand-in id that a program has cut short, or that a model has copied with a slip."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
+from workiq_harness.scrubbing.short_texts import remembered
 from workiq_harness.scrubbing.spellings import Decoded
 from workiq_harness.scrubbing.stand_ins import ID_PREFIX, MIN_ID_LENGTH, from_base64
 
@@ -44,5 +45,6 @@ class IdPieces:
         self._unindexed.clear()
 
 
-def _drawn_runs(text: str) -> Iterator[str]:
-    return (run.lower() for run in _RUN.findall(text) if not _WORDS.fullmatch(run))
+@remembered
+def _drawn_runs(text: str) -> list[str]:
+    return [run.lower() for run in _RUN.findall(text) if not _WORDS.fullmatch(run)]

@@ -23,10 +23,14 @@ def _pattern(parts: tuple[list[str], ...]) -> str:
     return f"{start}{middle}{{1,2}}{end}"
 
 
-FULL_NAME = re.compile(rf"\b{_pattern(_GIVEN)}[ .]{_pattern(_SURNAME)}\b", re.IGNORECASE)
+_SHORTEST = min(sum(min(map(len, choices)) for choices in parts) for parts in (_GIVEN, _SURNAME))
+_HAS_ROOM = f"(?=[a-z]{{{_SHORTEST}}})"  # spares most words a try of each choice
+
+FULL_NAME = re.compile(rf"\b{_HAS_ROOM}{_pattern(_GIVEN)}[ .]{_pattern(_SURNAME)}\b", re.IGNORECASE)
 # An alias puts the given name, or its initial, straight before the surname.
 WORD = re.compile(
-    rf"(?<![a-z])(?:{_pattern(_GIVEN)}|(?:{_pattern(_GIVEN)}|[a-z])?{_pattern(_SURNAME)})(?![a-z])",
+    rf"(?<![a-z]){_HAS_ROOM}"
+    rf"(?:{_pattern(_GIVEN)}|(?:{_pattern(_GIVEN)}|[a-z])?{_pattern(_SURNAME)})(?![a-z])",
     re.IGNORECASE,
 )
 

@@ -11,6 +11,7 @@ from workiq_contract import private_shapes
 from workiq_harness.scrubbing.links import Links
 from workiq_harness.scrubbing.people import People
 from workiq_harness.scrubbing.rewriting import rewritten
+from workiq_harness.scrubbing.short_texts import remembered
 from workiq_harness.scrubbing.spellings import encoded_like
 from workiq_harness.scrubbing.stand_ins import StandIns, base64_like, from_base64
 
@@ -35,6 +36,9 @@ _PRIVATE = re.compile(
         }.items()
     )
 )
+_holds_secret = remembered(private_shapes.SECRET.search)
+_holds_base64 = remembered(private_shapes.BASE64.search)
+_holds_private = remembered(_PRIVATE.search)
 
 
 class KeptText:
@@ -53,7 +57,9 @@ class KeptText:
         return stand_in.replace("&", "&amp;") if "&amp;" in link[0] else stand_in
 
     def _between_links(self, text: str) -> str:
-        return _CHUNK.sub(self._chunk, private_shapes.SECRET.sub(self._secret, text))
+        if _holds_secret(text):
+            text = private_shapes.SECRET.sub(self._secret, text)
+        return _CHUNK.sub(self._chunk, text)
 
     def _secret(self, found: re.Match[str]) -> str:
         return (found["lead"] or "") + self._stand_ins.secret(found["value"] or found[0])
@@ -78,6 +84,8 @@ class KeptText:
         if "\\" in chunk and (plain := _BACKSLASHED.sub(_unescaped, chunk)) != chunk:
             scrubbed = self.scrub(plain)
             return chunk if scrubbed == plain else scrubbed
+        if not _holds_base64(chunk):
+            return self._plain(chunk)
         return rewritten(chunk, private_shapes.BASE64, self._inside_base64, self._plain)
 
     def _encoded_item_id(self, found: re.Match[str]) -> str:
@@ -90,6 +98,8 @@ class KeptText:
         return None
 
     def _plain(self, text: str) -> str:
+        if not _holds_private(text):
+            return self._known_ids(text)
         return rewritten(text, _PRIVATE, self._private, self._known_ids)
 
     def _known_ids(self, text: str) -> str:

@@ -19,6 +19,7 @@ from workiq_contract.vocabulary import (
 )
 from workiq_harness.scrubbing.people import People
 from workiq_harness.scrubbing.searched_words import without_possible_names
+from workiq_harness.scrubbing.short_texts import remembered
 from workiq_harness.scrubbing.spellings import encoded_like
 from workiq_harness.scrubbing.stand_ins import StandIns, is_file_name
 
@@ -108,6 +109,8 @@ class Links:
         return rewrite_path(real, self._resource, partial(self._graph_option, is_delta=is_delta))
 
     def _resource(self, spelled: str) -> str:
+        if ":" not in spelled:
+            return self._route(spelled)
         # Between two colons stand a drive's own folder and file names, whatever they look like.
         # So the pieces come in fours: a route, a colon, those names, and a colon.
         pieces = re.split(r"(?<=[a-z}])(:(?=/|$))", spelled)
@@ -175,7 +178,7 @@ class Links:
         if not spelled:
             return spelled
         spelled_name, equals, spelled_value = spelled.partition("=")
-        name, _, value = split_options(spelled)[0].partition("=")
+        name, _, value = _decoded_option(spelled)
         if value in self.echoes:
             stand_in = self._echo(value, is_search=name.lower().lstrip("$") == "search")
         elif private_shapes.PAGING_OPTION.search(name) or (name == "token" and is_delta):
@@ -217,6 +220,11 @@ class Links:
         if value.isalpha() or " " in value or is_file_name(value):
             return self._stand_ins.name_of_thing(value).rstrip(".")
         return self._stand_ins.identifier(value.replace("\\", ""))  # Markdown escapes `_`
+
+
+@remembered
+def _decoded_option(spelled: str) -> tuple[str, str, str]:
+    return split_options(spelled)[0].partition("=")
 
 
 @lru_cache(maxsize=4096)

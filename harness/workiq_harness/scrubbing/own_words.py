@@ -12,9 +12,10 @@ from workiq_harness.scrubbing.json_mapping import mapped
 from workiq_harness.scrubbing.kept_text import KeptText
 from workiq_harness.scrubbing.links import Links
 from workiq_harness.scrubbing.people import People
-from workiq_harness.scrubbing.rewriting import Span, apart, around, spliced
+from workiq_harness.scrubbing.rewriting import Span, around, spliced
 from workiq_harness.scrubbing.seen_names import Mention, SeenNames
-from workiq_harness.scrubbing.spellings import Decoded
+from workiq_harness.scrubbing.short_texts import remembered
+from workiq_harness.scrubbing.spellings import Decoded, decode
 from workiq_harness.scrubbing.stand_ins import StandIns
 from workiq_harness.scrubbing.values import is_secret_field
 
@@ -50,7 +51,7 @@ class OwnWords:
         held = held_in(text, self._stand_ins)
         if (scrubbed := around(text, held, self._kept_text.scrub)) != text:
             text, held = scrubbed, held_in(scrubbed, self._stand_ins)
-        decoded = Decoded(text)
+        decoded = decode(text)
         taken = bytearray(len(text))
         for span in held:
             taken[span.start : span.end] = b"\1" * (span.end - span.start)
@@ -67,15 +68,13 @@ class OwnWords:
                 stand_in = self._stand_ins.personal_number(span.value)
             return _spaced_like(text[span.start : span.end], span.value, stand_in, text)
 
-        return spliced(text, apart(mentions), replaced)
+        return spliced(text, mentions, replaced)
 
     def _private_spans(self, decoded: Decoded, field: str) -> Iterator[tuple[Span, Mention | None]]:
         text = decoded.text
         for start, end in _numbers_in(text, field):
             yield decoded.span(start, end, text[start:end], ""), None
-        # Letters inside an encoded value spell a short name only by chance.
-        searched = _ENCODED_TOKEN.sub(_blanked_if_encoded, text)
-        for mention in self._names().mentions(searched, self._is_person):
+        for mention in self._names().mentions(_without_encoded_values(text), self._is_person):
             start, end = mention.start, mention.end
             yield decoded.span(start, end, text[start:end], ""), mention
 
@@ -113,6 +112,12 @@ def _numbers_in(text: str, field: str) -> list[tuple[int, int]]:
     numbers = private_shapes.PERSONAL_NUMBER.finditer(label + text)
     spans = (found.span("labelled" if found["labelled"] else 0) for found in numbers)
     return [(start - len(label), end - len(label)) for start, end in spans if start >= len(label)]
+
+
+@remembered
+def _without_encoded_values(text: str) -> str:
+    """Letters inside one spell a short name only by chance."""
+    return _ENCODED_TOKEN.sub(_blanked_if_encoded, text)
 
 
 def _blanked_if_encoded(token: re.Match[str]) -> str:

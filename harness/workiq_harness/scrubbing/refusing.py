@@ -11,7 +11,7 @@ from workiq_harness.scrubbing.id_pieces import IdPieces
 from workiq_harness.scrubbing.old_filler import HOST_WORD
 from workiq_harness.scrubbing.people import People
 from workiq_harness.scrubbing.placeholders import placeholder
-from workiq_harness.scrubbing.spellings import Decoded
+from workiq_harness.scrubbing.spellings import decode
 from workiq_harness.scrubbing.stand_ins import SECRET_PREFIX, StandIns
 from workiq_harness.scrubbing.stored_stand_ins import StoredStandIns
 
@@ -73,7 +73,7 @@ class Refusals:
         return not any(stand_in.lower() in name.lower() for name in self._people.seen.values())
 
     def reason_in(self, text: str) -> Reason | None:
-        plain = Decoded(text).text
+        plain = decode(text).text
         if text.strip() in _placeholders() or _placeholder_text() in plain:
             return PLACEHOLDER
         if _OUR_SHAPE.search(plain) or invented_names.FULL_NAME.search(plain):
@@ -106,7 +106,7 @@ class Refusals:
 
 def looks_invented(text: str) -> bool:
     """Whether it holds filler, or a stand-in that its shape gives away. This needs no key."""
-    plain = Decoded(text).text
+    plain = decode(text).text
     shapes = (_OUR_SHAPE, invented_names.WORD)
     return filler.holds_filler(plain) or any(shape.search(plain) for shape in shapes)
 

@@ -15,7 +15,7 @@ from workiq_harness.scrubbing.holdings import held_in
 from workiq_harness.scrubbing.json_mapping import mapped
 from workiq_harness.scrubbing.refusing import Reason, Refusals
 from workiq_harness.scrubbing.rewriting import Span, spliced
-from workiq_harness.scrubbing.spellings import Decoded, respelled
+from workiq_harness.scrubbing.spellings import decode, respelled
 from workiq_harness.scrubbing.stand_ins import StandIns, base64_like, from_base64
 from workiq_mock.errors import Refused
 
@@ -89,6 +89,8 @@ class Restoring:
                     self._refuse(path, refusing.STAND_IN)
             return rest
 
+        if not spans:
+            return checked(text)
         setting = _Setting(text, is_path=field_name(path) in PATH_ARGUMENTS)
         return spliced(text, spans, partial(self._real, path, setting), checked)
 
@@ -114,7 +116,7 @@ class _Setting:
     def __init__(self, text: str, *, is_path: bool) -> None:
         self._text = text
         self._is_path = is_path
-        self._is_query = is_path or bool(_ODATA.search(Decoded(text).text))
+        self._is_query = is_path or bool(_ODATA.search(decode(text).text))
         self._is_html = not is_path and bool(_TAG.search(text) or _ENTITY.search(text))
 
     def real_at(self, span: Span) -> str:

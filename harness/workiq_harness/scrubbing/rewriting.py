@@ -1,7 +1,7 @@
 """Rewrites a text whose matches, and the stretches between them, are each treated apart."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 
@@ -40,10 +40,12 @@ def apart(spans: Iterable[Span]) -> list[Span]:
 
 def spliced(
     text: str,
-    spans: Iterable[Span],
+    spans: Collection[Span],
     inside: Callable[[Span], str],
     between: Callable[[str], str] = str,
 ) -> str:
+    if not spans:
+        return between(text)
     pieces, position = [], 0
     for span in apart(spans):
         pieces += [between(text[position : span.start]), inside(span)]
@@ -51,6 +53,6 @@ def spliced(
     return "".join([*pieces, between(text[position:])])
 
 
-def around(text: str, spans: Iterable[Span], change: Callable[[str], str]) -> str:
+def around(text: str, spans: Collection[Span], change: Callable[[str], str]) -> str:
     """`text` with the spans as they are, and each stretch between them changed."""
     return spliced(text, spans, lambda span: text[span.start : span.end], change)

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -32,6 +33,7 @@ from workiq_harness.scrubbing.people import People
 from workiq_harness.scrubbing.refusing import Refusals
 from workiq_harness.scrubbing.restoring import Restoring
 from workiq_harness.scrubbing.results import ResultScrubber
+from workiq_harness.scrubbing.short_texts import remembered
 from workiq_harness.scrubbing.stand_ins import StandIns
 from workiq_harness.scrubbing.stored_stand_ins import StoredStandIns
 from workiq_harness.scrubbing.vault import Tables
@@ -267,7 +269,7 @@ class _ScrubbedExchange(Exchange):
     def result(self, result: JsonObject) -> JsonObject:
         scrubber = self._scrubber
         with scrubber.lock:
-            tally = scrubber.tally.copy()
+            tally = dict(scrubber.tally)
             scrubbed = self._results.result(result, self._keep_text)
             has_new_names = len(scrubber.people.seen) > self._names_seen
             if has_new_names and (stored := self._stored_form()) != self._stored:
@@ -310,8 +312,12 @@ def _parts_of(arguments: JsonObject) -> Iterator[str]:
     for name, value in arguments.items():
         for text in as_list(value):
             if isinstance(text, str) and name in PATH_ARGUMENTS:
-                segments, options = split_path(text)
-                yield from segments
-                yield from (part for option in options for part in option)
+                yield from _parts_of_path(text)
             elif isinstance(text, str):
                 yield text
+
+
+@remembered
+def _parts_of_path(path: str) -> tuple[str, ...]:
+    segments, options = split_path(path)
+    return (*segments, *chain.from_iterable(options))

@@ -18,8 +18,12 @@ _OPERATORS = frozenset({"AND", "OR", "NOT"})
 
 def without_possible_names(part: str, stand_ins: StandIns, *, is_search: bool) -> str:
     """A stored part of a path, with a stand-in for each word that could be somebody's name."""
+    if not is_search and "'" not in part:
+        return part
     words = list(_possible_names(part, is_search=is_search))
-    held = held_in(part, stand_ins) if words else []
+    if not words:
+        return part
+    held = held_in(part, stand_ins)
     own = [w for w in words if not any(h.start < w.end and w.start < h.end for h in held)]
     return spliced(part, own, lambda word: stand_ins.identifier(word.value))
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from workiq_harness.scrubbing.ordinary_words import ALSO_WORDS, NOT_PEOPLE, TITLES
+from workiq_harness.scrubbing.short_texts import remembered
 
 _MAX_WORDS = 8
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # each character is a word
@@ -48,6 +49,12 @@ def _key(text: str) -> str:
     return " ".join(_words(text))
 
 
+@remembered
+def _words_with_keys(text: str) -> tuple[list[re.Match[str]], list[str]]:
+    words = list(_WORD.finditer(text))
+    return words, [word[0].lower() if word[0].isascii() else _key(word[0]) for word in words]
+
+
 def _in_order(name: str) -> list[str]:
     """A name's own words, given name first, with no title and no "(Sales)"."""
     surname, _, given = _ASIDE.sub("", name).partition(",")
@@ -84,10 +91,9 @@ class SeenNames:
     def mentions(self, text: str, is_person: Callable[[str], bool]) -> Iterator[Mention]:
         """They may overlap. `is_person` knows the names that only an address has spelled."""
         self._index()
-        words = list(_WORD.finditer(text))
-        for index, word in enumerate(words):
-            folded = word[0].lower() if word[0].isascii() else _key(word[0])
-            if folded in self._first_words or word[0].istitle():
+        words, keys = _words_with_keys(text)
+        for index, key in enumerate(keys):
+            if key in self._first_words or words[index][0].istitle():
                 yield from self._starting_with(words[index : index + _MAX_WORDS], text, is_person)
 
     def _starting_with(

@@ -4,10 +4,11 @@ import html
 import json
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from urllib.parse import quote, unquote
 
 from workiq_harness.scrubbing.rewriting import Span, spliced
+from workiq_harness.scrubbing.short_texts import remembered
 
 _WORDS_APART = bytes(byte if chr(byte).isalnum() else 32 for byte in range(128)).lower().ljust(256)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
@@ -59,6 +60,9 @@ class Decoded:
         return plain
 
 
+decode = remembered(Decoded)
+
+
 class Swaps:
     """Finds a table's keys in a text. Each is filed under one of its words, and under a rare one,
     so that a look-up does not grow with the table."""
@@ -72,17 +76,22 @@ class Swaps:
         """Must follow each key that the table gains."""
         self._unindexed.append(key)
 
-    def spans(self, text: str) -> Iterator[Span]:
+    def spans(self, text: str) -> list[Span]:
         if not self._table:
-            return
-        self._index()
-        words = [word for word in set(_words(text)) if word in self._by_word]
-        plain = _flattened(text) if words else ""
-        for word in words:
-            for value in self._by_word[word]:
-                if _flattened(value) in plain:
-                    for start, end in _occurrences(value, text):
-                        yield Span(start, end, value, self._table[value])
+            return []
+        if self._unindexed:
+            self._index()
+        words = _distinct_words(text)
+        if self._by_word.keys().isdisjoint(words):
+            return []
+        plain = _flattened(text)
+        return [
+            Span(start, end, value, self._table[value])
+            for word in words
+            for value in self._by_word.get(word, ())
+            if _flattened(value) in plain
+            for start, end in _occurrences(value, text)
+        ]
 
     def _index(self) -> None:
         by_word = self._by_word
@@ -102,11 +111,16 @@ def swapped(text: str, *tables: Swaps) -> str:
         return respelled(text[span.start : span.end], span.value, span.counterpart)
 
     spans = [span for table in tables for span in table.spans(text)]
-    return spliced(text, spans, counterpart) if spans else text
+    return spliced(text, spans, counterpart)
 
 
 def _words(text: str) -> list[bytes]:
     return (unquote(text) if "%" in text else text).encode().translate(_WORDS_APART).split()
+
+
+@remembered
+def _distinct_words(text: str) -> Set[bytes]:
+    return set(_words(text))
 
 
 def _flattened(text: str) -> str:

@@ -25,6 +25,7 @@ _MIN_MARKUP_LENGTH = 24
 _MAX_ATTEMPTS = 20
 _DIGIT = re.compile(r"\d")
 _PUNCTUATION = re.compile(r"[\x00-/:-@\[-`{-\x7f]")
+_PUNCTUATION_AS_SPACE = bytes(32 if _PUNCTUATION.match(chr(byte)) else byte for byte in range(256))
 ID_PREFIX = re.compile(r'A[AQ][MQ]k|b!|01(?=[A-Z0-9]{32}$)|\d\d:(?:meeting_)?(?=.*@)|W/"|"c:|')
 _ID_SUFFIXES = ("thread.v2", "thread.tacv2", "thread.skype", "unq.gbl.spaces")
 _PART_WITH_OWN_STAND_IN = re.compile(
@@ -58,12 +59,13 @@ class StandIns:
         self.memory = ValueMemory()
         self.per_call_table = f"per-call {scope}"
         self._ids = vault.table("ids")
+        self._real = vault.table("real")
         self._per_call: dict[str, str] = {}
         self._per_call_swaps = Swaps(self._per_call)
 
     def note_whole(self, stand_in: str, real: str) -> None:
         """For a string of a result that a program may send back. It is held in memory only."""
-        if self.vault.table("real").get(stand_in) == real:
+        if self._real.get(stand_in) == real:
             return
         if stand_in.startswith(("https://", "/")) and " " not in stand_in:
             return  # a link is turned back part by part, however a program rebuilds it
@@ -71,11 +73,11 @@ class StandIns:
             self.vault.prose.note(stand_in, real)
         elif "</" in stand_in and len(stand_in) >= _MIN_MARKUP_LENGTH:
             self.memory.note_text(stand_in.partition("</body>")[0], real.partition("</body>")[0])
-        elif stand_in in self.vault.table("real"):
+        elif stand_in in self._real:
             self.memory.note_text(stand_in, real)  # this run's spelling of a name, say
 
     def remember(self, stand_in: str, real: str) -> str:
-        if stand_in != real and stand_in not in self.vault.table("real"):
+        if stand_in != real and stand_in not in self._real:
             self.vault.put("real", stand_in, real)
         return stand_in
 
@@ -164,7 +166,7 @@ class StandIns:
         stem, _, extension = real.rpartition(".")
         words = self.prose(stem)
         names = (f"{words}{f' {n}' if n > 1 else ''}.{extension}" for n in itertools.count(1))
-        taken = self.vault.table("real")
+        taken = self._real
         return self.remember(next(name for name in names if taken.get(name, real) == real), real)
 
     def number(self, real: float) -> float:
@@ -216,10 +218,10 @@ class StandIns:
         return stand_in
 
     def _scrambled(self, real: str, seed: str | None = None) -> str:
-        runs = _PUNCTUATION.split(real)
+        runs = real.encode().translate(_PUNCTUATION_AS_SPACE).decode().split(" ")
         # One item id is spelled with `-_` in Graph and `/+` in links; both get the same letters.
         letters = "".join(runs)
-        alphabet = next((abc for shape, abc in _ALPHABETS if shape.fullmatch(letters)), _MIXED)
+        alphabet = _alphabet_of(letters)
         drawn = self.vault.derive("id", seed or letters, len(real)).translate(alphabet).decode()
         if alphabet is _DIGITS and drawn[:1] == "0":
             drawn = "1" + drawn[1:]  # it may be used as a number
@@ -233,6 +235,8 @@ class StandIns:
     def _composed(self, body: str) -> str:
         if len(body) < 30 and not body.isalnum() and private_shapes.PERSONAL_NUMBER.fullmatch(body):
             return self.personal_number(body)
+        if private_shapes.GUID.fullmatch(body):
+            return self.guid(body)
         if "." not in body and (body.count("-") < 4 or not private_shapes.GUID.search(body)):
             return self._scrambled(body)
         return rewritten(
@@ -249,6 +253,13 @@ class StandIns:
 def is_file_name(text: str) -> bool:
     stem, _, extension = text.rpartition(".")
     return 0 < len(stem) < 250 and extension.lower() in FILE_TYPES
+
+
+def _alphabet_of(letters: str) -> bytes:
+    for shape, alphabet in _ALPHABETS:
+        if shape.fullmatch(letters):
+            return alphabet
+    return _MIXED
 
 
 def _is_phone_like(text: str) -> bool:
