@@ -22,6 +22,8 @@ Milliseconds = Annotated[float, Meta(ge=0, le=10**9)]
 RuleName = Literal["similar", "relative-dates"]
 Digest = Annotated[str, Meta(pattern="^[0-9a-f]+$")]
 
+_decode_object = msgspec.json.Decoder(JsonObject).decode
+
 
 class _Part(Struct, omit_defaults=True, forbid_unknown_fields=True):
     """Unknown keys are refused, so that a misspelled one cannot be ignored in silence."""
@@ -80,14 +82,7 @@ class Recording(_Part, gc=False):
 
     def read_result(self) -> JsonObject:
         """The result as a client gets it; empty after an error. Raises ValueError if damaged."""
-        text = bytes(self.result or b"{}")
-        stored = msgspec.json.decode(text, type=JsonObject)
-        if could_nest_too_deep(text):
-            check_nesting(stored)
-        result = unfold(stored) if may_be_folded(text) else stored
-        if not isinstance(result, dict):
-            raise ValueError("a result must be an object")
-        return result
+        return _result_in(bytes(self.result or b"{}"))
 
     def failures(self) -> list[Failure]:
         """Why it, or any of its paths, brought nothing. Raises ValueError if it is damaged."""
@@ -97,10 +92,8 @@ class Recording(_Part, gc=False):
 
     def wire_result(self) -> bytes:
         """The result as one line of JSON. Raises ValueError if it is damaged."""
-        text = bytes(self.result or b"{}")
-        if may_be_folded(text):
-            return msgspec.json.encode(self.read_result())
-        return msgspec.json.format(text, indent=-1)
+        line = msgspec.json.format(self.result or b"{}", indent=-1)
+        return msgspec.json.encode(_result_in(line)) if may_be_folded(line) else line
 
 
 class Turn(_Part):
@@ -109,6 +102,16 @@ class Turn(_Part):
     prompt: JsonObject
     reply: JsonObject
     digest: str | None = None
+
+
+def _result_in(text: bytes) -> JsonObject:
+    stored = _decode_object(text)
+    if could_nest_too_deep(text):
+        check_nesting(stored)
+    result = unfold(stored) if may_be_folded(text) else stored
+    if not isinstance(result, dict):
+        raise ValueError("a result must be an object")
+    return result
 
 
 def stored_result(result: JsonObject) -> Raw:

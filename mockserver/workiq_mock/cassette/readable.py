@@ -84,9 +84,10 @@ def unfold(value: Any) -> Any:
         return value
     if _RESERVED.isdisjoint(value):
         return _unfold_members(value)
+    lines = value.get("$lines")  # by far the commonest form, and a mapping pattern is slow
+    if type(lines) is list and len(value) == 1 and {str}.issuperset(map(type, lines)):
+        return "\n".join(lines)
     match value:
-        case {"$lines": list(lines)} if len(value) == 1 and {str}.issuperset(map(type, lines)):
-            return "\n".join(lines)
         case {"$object": dict(members), **rest} if not rest:
             return _unfold_members(members)
         case {"$json": inner, **rest} if rest.keys() <= {"$style"}:
