@@ -201,3 +201,9 @@ def test_the_bundled_tasks_run_with_no_arguments(harness):
     report = json.loads(outcome.out)
     assert (outcome.status, report["finished"]) == (0, True)
     assert all(task["passed"] != bool(task["failures"]) for task in report["tasks"])
+
+
+def test_a_baseline_names_a_deleted_task_but_not_those_of_another_shard(evaluate, tasks):
+    evaluate([RIGHT], tasks("A?", "B?", "C?"), "-o", "base.json")
+    outcome = evaluate([RIGHT], tasks("A?", "B?"), "--shard", "1/2", "--baseline", "base.json")
+    assert "Graded only in the baseline: t3.\n" in outcome.out

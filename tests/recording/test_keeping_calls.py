@@ -315,3 +315,23 @@ def test_a_path_that_keeps_its_success_keeps_it_in_the_text_copy_too(path):
         with record(path, tenant(result)) as call:
             call("fetch", entityUrls=["/me/events", "/users"])
     assert replay(path)("fetch", entityUrls=["/me/events", "/users"]) == fetched(found, found)
+
+
+@pytest.mark.parametrize(
+    "evidence",
+    [
+        {"grade": "CONFIRMED", "note": "Recorded from a live tenant."},
+        {
+            "grade": "UNCONFIRMED",
+            "note": "Recorded from a server that is not known to be a live tenant.",
+        },
+    ],
+)
+def test_a_forgotten_target_does_not_replace_paid_answers_with_invented_ones(
+    path, harness, evidence
+):
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | {"evidence": evidence}), "utf-8")
+    before = path.read_bytes()
+    ended = harness("record", str(path), "--ask", "Who owns the launch?")
+    assert (ended.status, path.read_bytes()) == (2, before)
+    assert "recorded from a real server" in ended.err

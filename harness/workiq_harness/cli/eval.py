@@ -33,14 +33,14 @@ _NO_CALLS = (
 def evaluate(options: EvalOptions, program: Program) -> int:
     """Whatever can be refused is refused before the first trial, which may cost money."""
     chosen, results = options.tasks, options.results
-    tasks = select(
-        load_tasks(chosen.path), ids=chosen.ids, categories=chosen.categories, shard=chosen.shard
-    )
+    all_tasks = load_tasks(chosen.path)
+    tasks = select(all_tasks, ids=chosen.ids, categories=chosen.categories, shard=chosen.shard)
     if chosen.only_list:
         _list(tasks, as_json=results.as_json)
         return 0
     _check_outputs(options, program)
-    baseline = None if results.baseline is None else _baseline(results.baseline, tasks)
+    left_out = {task.id for task in all_tasks} - {task.id for task in tasks}
+    baseline = None if results.baseline is None else _baseline(results.baseline, tasks, left_out)
     candidate = candidate_from(options, program)
     evaluation = Evaluation(candidate, tasks, options.trying.trials, baseline)
     if results.resume and results.report and os.path.exists(results.report):
@@ -85,12 +85,14 @@ def _check_outputs(options: EvalOptions, program: Program) -> None:
             taken[real] = role
 
 
-def _baseline(path: str, tasks: Sequence[Task]) -> Baseline:
+def _baseline(path: str, tasks: Sequence[Task], left_out: set[str]) -> Baseline:
+    """Without the tasks that this run leaves out on purpose, as a shard does."""
     baseline = load_report(path)
     graded = {task.id for task in baseline.tasks if task.tally.trials}
     if graded.isdisjoint(task.id for task in tasks):
         raise BadInput(f"{path} has no graded trial of any of these tasks.")
-    return Baseline(os.path.basename(path), baseline.tasks)
+    kept = [task for task in baseline.tasks if task.id not in left_out]
+    return Baseline(os.path.basename(path), kept)
 
 
 async def _run(evaluation: Evaluation, options: EvalOptions) -> None:

@@ -9,10 +9,8 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from workiq_contract.evidence import Evidence, Grade, unconfirmed
 from workiq_contract.profiles import nearest_profile
 from workiq_contract.tools import DISCOVERY_TOOLS, current_name
-from workiq_harness.connections.connection import Connection
 from workiq_harness.connections.guard import Guard
 from workiq_harness.models.interface import Model
 from workiq_harness.models.turns import RecordingModel, ReplayedModel, Tape, TurnRecorder, turn_id
@@ -26,6 +24,7 @@ from workiq_harness.recording.journal import (
 )
 from workiq_harness.recording.merging import Merge, Worth, best_worth, worth_of
 from workiq_harness.recording.options import RecordOptions
+from workiq_harness.recording.provenance import check_source, evidence_from
 from workiq_harness.recording.pruning import Footprint
 from workiq_harness.recording.slots import call_slots, turn_slots
 from workiq_harness.recording.upstream import Upstream
@@ -108,6 +107,8 @@ class Recorder:
             stack.enter_context(sole_writer(self.path, wait=self._footprint_file is not None))
             self._began_from = fingerprint(self.path)
             self.earlier = load_cassette(self.path) if self._began_from else None
+            if self.earlier:
+                check_source(self.path, self.earlier.evidence, self._upstream.connection)
             self.footprint = Footprint.read(self._footprint_file)
             self.now = self.footprint.now = self._present()
             vault = self._vault or stack.enter_context(Vault())
@@ -297,7 +298,7 @@ class Recorder:
         return Cassette(
             format=FORMAT_VERSION,
             profile=nearest_profile(connection.tools).name if connection.is_work_iq else None,
-            evidence=_evidence(connection),
+            evidence=evidence_from(connection),
             privacy=privacy if self._scrubber else "invented",
             recorded_at=self.now,
             salt=self._salt,
@@ -332,11 +333,3 @@ def _refuse_moved_dates(
         return None
     reason = "this run has read dates that relative-dates moved. Record it with --mode all."
     return problem_reply("guard", Refused(f"`{call.tool}` was not sent: {reason}"))
-
-
-def _evidence(connection: Connection) -> Evidence:
-    if connection.is_our_mock:
-        return unconfirmed(note="Recorded from the workiq-harness mock.")
-    if connection.target.is_tenant:
-        return Evidence(Grade.CONFIRMED, note="Recorded from a live tenant.")
-    return unconfirmed(note="Recorded from a server that is not known to be a live tenant.")
