@@ -19,4 +19,6 @@ def main(argv: Sequence[str] | None = None) -> int:
 
         return run_command(lambda: parse(sys.argv[1:] if argv is None else argv)())
     finally:
+        if argv is None:  # the process ends now, and need not search all that for garbage first
+            gc.freeze()
         gc.set_threshold(*usual)
