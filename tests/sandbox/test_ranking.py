@@ -1,3 +1,4 @@
+import re
 import runpy
 from collections import defaultdict
 from pathlib import Path
@@ -88,8 +89,13 @@ def test_who_quit_finds_the_resignation_among_the_background():
 
 
 def test_the_current_date_leads_the_one_that_was_given_up():
-    titles = Tenant(scale=1).titles("When are we shipping Kestrel?")
-    assert titles[0] in {"Kestrel launch date", "Kestrel decision log", "Kestrel go/no-go"}
+    first, *_ = Tenant(scale=1).hits("When are we shipping Kestrel?")
+    assert first.title in {"Kestrel launch date", "Kestrel decision log", "Kestrel go/no-go"}
+    assert re.search("launch date (moves to|from)", first.passage)
+
+
+def test_a_reversal_leads_though_the_question_has_the_words_of_the_old_plan():
+    assert Tenant(scale=1).titles("When do we drop Android 9?")[0] == "Android 9 stays for now"
 
 
 def test_a_change_of_plan_leads_the_plan(company):

@@ -7,6 +7,14 @@ from workiq_mock.calendar_names import MONTHS
 
 _MONTH = "|".join(MONTHS)
 DATE = re.compile(rf"\b(?:\d\d? (?:{_MONTH})|(?:{_MONTH}) \d\d?)\b")
+CHANGE = re.compile(
+    r"\b(?:instead|no longer|after all|change of plan|replaces|supersedes|postponed?|rescheduled?"
+    r"|revised|revers(?:ed|ing)|changed \w+ minds?"
+    r"|(?:has|have|is|are) (?:been )?(?:changed|moved|dropped|cancell?ed)"
+    r"|(?:push|pushed|put) back|brought forward|move[sd]? (?:[\w-]+ ){0,4}(?:from|to) \d)",
+    re.IGNORECASE,
+)
+"""How people say that a plan has given way to another."""
 _AMOUNT = re.compile(r"[£$€¥%]|\d,\d{3}|\b(?:pounds|dollars|euros|percent)\b")
 _REASON = re.compile(r"cause|\b(?:so|why|due to)\b", re.IGNORECASE)
 _FORMS = {

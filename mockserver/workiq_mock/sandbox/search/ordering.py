@@ -1,6 +1,5 @@
 """Puts scored items in order: the current decision first, and a spread of sources."""
 
-import re
 from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -8,18 +7,10 @@ from typing import NamedTuple
 from workiq_contract.observed import MAX_HITS
 from workiq_mock.sandbox.company.items import Item
 from workiq_mock.sandbox.company.kinds.mail import Mail
-from workiq_mock.sandbox.search.answer_forms import DATE
+from workiq_mock.sandbox.search.answer_forms import CHANGE, DATE
 from workiq_mock.sandbox.search.passages import best_passage, terms_in
 from workiq_mock.sandbox.search.wanted import Wanted
 
-_CHANGE = re.compile(
-    r"\b(?:instead|no longer|after all|change of plan|replaces|supersedes|postponed?|rescheduled?"
-    r"|revised|revers(?:ed|ing)|changed \w+ minds?"
-    r"|(?:has|have|is|are) (?:been )?(?:changed|moved|dropped|cancell?ed)"
-    r"|(?:push|pushed|put) back|brought forward|move[sd]? (?:[\w-]+ ){0,4}(?:from|to) \d)",
-    re.IGNORECASE,
-)
-"""How people say that a plan has given way to another."""
 _RIVAL_POINTS = 2
 """How far behind the leader an item may be, to be taken as its replacement."""
 _RIVAL_COVERAGE = 0.6
@@ -57,12 +48,15 @@ def _with_replacement_first(found: Sequence[Scored], wanted: Sequence[Wanted]) -
 
 
 def _is_later_rival(other: Scored, leader: Scored) -> bool:
-    """It answers about as well, or it answers in part and repeats a date that the leader gave."""
+    """It is on the same matter: by its score, by its title, or by a date that the leader gave."""
     if other.item.at <= leader.item.at or other.coverage < leader.coverage * _RIVAL_COVERAGE:
         return False
-    is_close = other.score >= leader.score - _RIVAL_POINTS
-    titles_meet = not set(terms_in(leader.item.title)).isdisjoint(terms_in(other.item.title))
-    return titles_meet and (is_close or bool(_dates_in(leader.item) & _dates_in(other.item)))
+    in_both_titles = set(terms_in(leader.item.title)).intersection(terms_in(other.item.title))
+    return bool(in_both_titles) and (
+        len(in_both_titles) > 1
+        or other.score >= leader.score - _RIVAL_POINTS
+        or not _dates_in(leader.item).isdisjoint(_dates_in(other.item))
+    )
 
 
 def _dates_in(item: Item) -> set[str]:
@@ -70,7 +64,7 @@ def _dates_in(item: Item) -> set[str]:
 
 
 def _tells_of_change(item: Item, wanted: Sequence[Wanted]) -> bool:
-    return _CHANGE.search(f"{item.title}\n{best_passage(item, wanted)}") is not None
+    return CHANGE.search(f"{item.title}\n{best_passage(item, wanted)}") is not None
 
 
 def _spread(left: list[Scored]) -> list[Item]:

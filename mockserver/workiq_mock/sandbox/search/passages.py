@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from workiq_mock.sandbox.company.items import Item
 from workiq_mock.sandbox.company.kinds.calendar import Transcript
+from workiq_mock.sandbox.search.answer_forms import CHANGE, fit_of
 from workiq_mock.sandbox.search.wanted import Wanted
 from workiq_mock.sandbox.words import terms
 
@@ -16,16 +17,24 @@ _PARAGRAPH = re.compile(r"(?:#+ .*\n\s*)*(?:[^\S\n]*\S.*\n?)+")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?]\s)|(?<=[。\n])")
 _OUT_OF_DATE = re.compile(r"\b(?:superseded|obsolete|outdated|replaced by)\b", re.IGNORECASE)
 _OUT_OF_DATE_SHARE = 0.5
+_FORM_SHARE = 0.5
+_CHANGE_BONUS = 1.5
 
 
-def best_passage(item: Item, wanted: Sequence[Wanted]) -> str:
+def best_passage(item: Item, wanted: Sequence[Wanted], question: str = "") -> str:
     """A paragraph, or a turn of a transcript. Of equals, the first."""
     text = item.text
     passages = text.splitlines() if isinstance(item, Transcript) else _PARAGRAPH.findall(text)
     if len(passages) < 2 and len(text) <= PASSAGE_LENGTH:
         return text or item.title
     pieces = (piece for passage in passages for piece in runs_of(passage.strip(), PASSAGE_LENGTH))
-    return max(pieces, key=lambda piece: weight_in(piece, wanted), default=item.title)
+
+    def worth(piece: str) -> float:
+        form = _FORM_SHARE * fit_of(piece, question)
+        is_new_answer = form > 0 and CHANGE.search(piece)
+        return weight_in(piece, wanted) * (1 + form) * (_CHANGE_BONUS if is_new_answer else 1)
+
+    return max(pieces, key=worth, default=item.title)
 
 
 @lru_cache(maxsize=2**12)

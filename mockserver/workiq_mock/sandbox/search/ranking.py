@@ -60,7 +60,7 @@ def search(
         one = scored(_meant(company, index.items[row], topic, now), row, index, wanted, gist, topic)
         found.append(one._replace(score=one.score + points))
     items = in_order(_near_the_best(with_links(found, index)), wanted)
-    return [Match(item, best_passage(item, wanted + lean)) for item in items]
+    return [Match(item, best_passage(item, wanted + lean, topic.text)) for item in items]
 
 
 def opening_passages(index: Index, scope: Condition) -> list[Match]:
