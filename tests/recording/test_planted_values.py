@@ -16,6 +16,8 @@ from workiq_contract.json_text import dotnet_json
 from workiq_contract.results.ask import REFERENCES_KEY
 from workiq_contract.results.retrieve import PAYLOAD_KEY
 from workiq_contract.vocabulary import KNOWN_FIELDS, LISTED_FIELDS
+from workiq_harness.scrubbing.stand_ins import StandIns
+from workiq_harness.scrubbing.vault import Tables
 
 # The listed names have rules of their own, and Graph's thousands would crowd them out.
 FIELDS = sorted(LISTED_FIELDS) * 30 + sorted(KNOWN_FIELDS)
@@ -185,3 +187,9 @@ def test_text_made_to_stall_a_pattern_is_scrubbed(tmp_path, keep_text):
     result = {"content": [], "structuredContent": {"value": items}}
     with record(tmp_path / "c.json", tenant(result), keep_text=keep_text) as call:
         assert len(call("fetch", entityUrls=["/me"])["structuredContent"]["value"]) == len(units)
+
+
+def test_no_stand_in_for_an_id_spells_an_escaped_address_by_chance():
+    stand_ins = StandIns(Tables(b"key"), "test")
+    drawn = [stand_ins.identifier(f"someone{number}%40somewhere.com") for number in range(6000)]
+    assert [each for each in drawn if "%40" in each] == []

@@ -230,7 +230,8 @@ class StandIns:
         for run in runs[:-1]:
             at += len(run) + 1
             characters[at] = ord(real[at])
-        return _unlike_a_card(characters.decode())
+        # By chance, what follows a `%` could spell an `@`, and `harness check` see an address.
+        return _unlike_a_card(characters.decode().replace("%40", "%41"))
 
     def _composed(self, body: str) -> str:
         if len(body) < 30 and not body.isalnum() and private_shapes.PERSONAL_NUMBER.fullmatch(body):
