@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import socket
 import subprocess
@@ -69,7 +70,8 @@ def test_a_tenant_is_recorded_checked_and_replayed(harness, tmp_path, route):
     assert done.returncode == 0, done.stderr
     cassette = json.loads(path.read_bytes())
     assert (cassette["evidence"]["grade"], cassette["privacy"]) == ("UNCONFIRMED", "scrubbed")
-    assert "eyJ" not in done.stderr + path.read_text(encoding="utf-8")
+    # A long invented id may hold a token's first three letters by chance.
+    assert not re.search(r"eyJ[\w-]+\.eyJ", done.stderr + path.read_text(encoding="utf-8"))
     assert "Kestrel" not in everything_on_disk(tmp_path)
     assert harness("check", path).status == 0
     assert harness("ask", OWNER, "--cassette", path).out == done.stdout
